@@ -258,8 +258,9 @@ func (b *bench) gateCost() {
 	must(os.RemoveAll(outputRoot(dir)))
 	b.check(dir)
 	afterCheck := run("check --base, from the cache alone", bodyEdits["Go"])
-	run("the same, with a new declaration", bodyEdit{"fmt/print.go", "type buffer []byte\n", "func added%d() {}\n"})
+	declared := run("the same, with a new declaration", bodyEdit{"fmt/print.go", "type buffer []byte\n", "func added%d() {}\n"})
 	results.print("The cost of a comparison on the go corpus")
 	b.atMost("check --base after a scan, as a share of a cold scan", "%.2f", afterScan.wall/cold.wall, 0.25)
 	b.atMost("check --base after a check, as a share of a cold scan", "%.2f", afterCheck.wall/cold.wall, 0.25)
+	b.atMost("check --base after a new declaration, as a share of a cold scan", "%.2f", declared.wall/cold.wall, 0.25)
 }

@@ -125,6 +125,9 @@ func checkAndPrint(c *cli.Context) (outcome string, err error) {
 	}
 	var result *check.Result
 	if err = b.watch(filepath.Base(g.Root()), func(*progress) (err error) {
+		if b.String("base") != "" {
+			expectHeap(comparisonHeap)
+		}
 		ctx := c.Context
 		if limit := c.Duration("project-timeout"); limit > 0 {
 			var cancel context.CancelFunc

@@ -46,14 +46,23 @@ var expectedHeap atomic.Int64
 // expectLinks makes that room for the links of a project's output, which a scan loads if it goes on from there.
 func expectLinks(project *stages.Project) {
 	const heapPerGraphByte = 4
-	if info, err := os.Stat(filepath.Join(project.OutputRoot(), graph.FileName)); err == nil && os.Getenv("GOGC") == "" {
-		size := heapPerGraphByte * info.Size()
-		if expectedHeap.Swap(size) == 0 && size > queryHeap && size < debug.SetMemoryLimit(-1)/4 {
-			preferHugePages(size)
-		}
-		setPace()
+	if info, err := os.Stat(filepath.Join(project.OutputRoot(), graph.FileName)); err == nil {
+		expectHeap(heapPerGraphByte * info.Size())
 	}
 }
+
+func expectHeap(size int64) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	if expectedHeap.Swap(size) == 0 && size > queryHeap && size < debug.SetMemoryLimit(-1)/4 {
+		preferHugePages(size)
+	}
+	setPace()
+}
+
+// comparisonHeap holds the links and facts of a few million lines. A comparison with a base is short, and keeps nearly all that it loads.
+const comparisonHeap = 384 << 20
 
 // expectProjects makes room for a workspace's records, which stay alive while all its files are made.
 // With less, a large workspace is marked again for each few projects' garbage, and so costs more per project than a small one.
