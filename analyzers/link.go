@@ -28,13 +28,21 @@ type Linker struct {
 	resolvers []resolve.Resolver // by file
 	listed    [][]facts.DeclID   // by file; a symbol's index is its place here
 	// views are the project as each language sees it whose tables were built.
-	views map[*resolve.Language]*resolve.Project
+	views map[*resolve.Language]*view
+	// trails has one for each file, of which Link fills the reads.
+	trails []trail
 
 	// The rest is set by Relink.
 	earlier          *Memory
 	patched          map[resolve.FileID]File
 	pending          []int
 	manifestsChanged bool
+}
+
+// view is a project whose Lookups are those of linking, once the tables are built.
+type view struct {
+	resolve.Project
+	ofTables resolve.Lookups
 }
 
 var blankFacts = facts.NewBuilder().Finish()
@@ -57,13 +65,13 @@ func NewLinker(inputs []Input, each func(count int, work func(i int))) *Linker {
 func newBlankLinker(inputs []Input, each func(int, func(int)), isAnalyzed func(*Input) bool) *Linker {
 	l := &Linker{
 		project: resolve.Project{Files: make([]resolve.File, len(inputs)), Each: passingPanicsOn(each)},
-		inputs:  inputs, members: map[*resolve.Language][]resolve.FileID{}, views: map[*resolve.Language]*resolve.Project{},
-		resolvers: make([]resolve.Resolver, len(inputs)), listed: make([][]facts.DeclID, len(inputs)),
+		inputs:  inputs, members: map[*resolve.Language][]resolve.FileID{}, views: map[*resolve.Language]*view{},
+		resolvers: make([]resolve.Resolver, len(inputs)), listed: make([][]facts.DeclID, len(inputs)), trails: make([]trail, len(inputs)),
 	}
 	l.project.Ref = l.ref
 	for i := range inputs {
 		input := &inputs[i]
-		if l.project.Files[i] = (resolve.File{File: blankFacts, Path: input.Path}); isAnalyzed(input) {
+		if l.project.Files[i] = (resolve.File{File: blankFacts, Path: input.Path, Identity: identityOf(input.Path)}); isAnalyzed(input) {
 			l.project.Files[i].Analyzer = input.Analyzer.Name()
 			l.members[input.Analyzer.family] = append(l.members[input.Analyzer.family], resolve.FileID(i))
 		}
@@ -88,8 +96,8 @@ func sees(family *resolve.Language, file Analyzer) bool {
 
 // viewOf hides the code of other languages, so that a language links alike
 // whether or not that code is loaded.
-func (l *Linker) viewOf(family *resolve.Language, lookups resolve.Lookups) *resolve.Project {
-	view := l.project
+func (l *Linker) viewOf(family *resolve.Language, lookups resolve.Lookups) *view {
+	view := view{l.project, lookups}
 	view.Files, view.Lookups = slices.Clone(view.Files), lookups
 	for i := range view.Files {
 		if !sees(family, l.inputs[i].Analyzer) {
@@ -104,11 +112,12 @@ func (l *Linker) buildTables(family *resolve.Language) {
 	if len(files) == 0 || family.NewResolver == nil {
 		return
 	}
-	l.views[family] = l.viewOf(family, resolve.NewLookups(len(files)))
+	view := l.viewOf(family, resolve.NewLookups(len(files)))
 	var resolver resolve.Resolver
-	if crash := panics.Try(func() { resolver = family.NewResolver(l.views[family], files) }); crash != nil {
+	if crash := panics.Try(func() { resolver = family.NewResolver(&view.Project, files) }); crash != nil {
 		resolver = failedResolver{}
 	}
+	view.Lookups, l.views[family] = resolve.NewLookups(len(files)), view
 	for _, file := range files {
 		l.resolvers[file] = resolver
 	}
@@ -140,8 +149,8 @@ func (l *Linker) Link(index int) File {
 	if isPatched {
 		return linked
 	}
+	links := resolve.Links{Reads: l.project.NewReads()}
 	crash := panics.Try(func() {
-		var links resolve.Links
 		if resolver := l.resolvers[file]; resolver != nil {
 			links.Calls = make([]resolve.Call, 0, len(l.project.Files[file].Calls))
 			resolver.Link(file, &links)
@@ -151,6 +160,10 @@ func (l *Linker) Link(index int) File {
 	if crash != nil {
 		linked = l.assemble(file, &resolve.Links{})
 		linked.Problems = append(linked.Problems, describeProblem(facts.Crashed, 0, fmt.Sprint(crash.Value)))
+		links.Reads.Anything()
+	}
+	if _, isTracked := l.resolvers[file].(resolve.Tracker); isTracked {
+		l.trails[file].reads = readsOf(&linked, links.Reads)
 	}
 	return linked
 }

@@ -1,11 +1,8 @@
 package analyzers
 
 import (
-	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,108 +11,70 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// linkedTree is a project as one scan leaves it for the next.
-type linkedTree struct {
-	files  []txtar.File
-	inputs []Input
-	linked []File
-	memory *Memory
-}
-
-func linkTree(t testing.TB, files []txtar.File, inputs []Input) *linkedTree {
-	tree := &linkedTree{files: files, inputs: inputs, memory: new(Memory)}
-	linker := NewLinker(inputs, inOrder)
-	for i := range inputs {
-		tree.linked = append(tree.linked, linker.Link(i))
+// A case is a project and then its changes; testdata/relink/README.md has the form.
+func TestAChangeLinksTheFilesThatItConcerns(t *testing.T) {
+	names, err := filepath.Glob("../testdata/relink/*.txtar")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no cases: %v", err)
 	}
-	for i := range inputs {
-		inputs[i].Earlier = &tree.linked[i]
-	}
-	data, err := linker.Memory().MarshalBinary()
-	if err == nil {
-		err = tree.memory.UnmarshalBinary(data)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tree
-}
-
-func withoutFacts(inputs []Input) []Input {
-	bare := slices.Clone(inputs)
-	for i := range bare {
-		bare[i].Facts = nil
-	}
-	return bare
-}
-
-// edit returns the links after an edit, the linker that made them, and how many were loaded.
-func (tree *linkedTree) edit(index int, after Input) (linked []File, linker *Linker, loaded int) {
-	inputs := withoutFacts(tree.inputs)
-	inputs[index].Analyzer, inputs[index].Facts = after.Analyzer, after.Facts
-	change := Change{after.Path, after.Analyzer, &Edit{Index: index, Before: func() *Facts { return tree.inputs[index].Facts }}}
-	linker = Relink(inputs, []Change{change}, tree.memory, func(i int) *Facts { loaded++; return tree.inputs[i].Facts }, inOrder)
-	linked = slices.Clone(tree.linked)
-	for _, i := range linker.Pending() {
-		linked[i] = linker.Link(i)
-	}
-	return linked, linker, loaded
-}
-
-func editedInput(file txtar.File, data string) Input {
-	return extractAll([]txtar.File{{Name: file.Name, Data: []byte(data)}})[0]
-}
-
-// editAtRandom makes one edit after another, each on the memory of the last, and returns how many files each had linked.
-func editAtRandom(t *testing.T, name string, files []txtar.File, rounds int, isEdited func(Input) bool) (counts []int) {
-	files = slices.Clone(files)
-	tree := linkTree(t, files, extractAll(files))
-	random := rand.New(rand.NewPCG(uint64(len(name)), uint64(len(files))))
-	for tries := 0; len(counts) < rounds && tries < 10*rounds; tries++ {
-		index := random.IntN(len(files))
-		if !isEdited(tree.inputs[index]) {
-			continue
-		}
-		lines := strings.SplitAfter(string(files[index].Data), "\n")
-		at := random.IntN(len(lines))
-		switch random.IntN(4) {
-		case 0:
-			lines = slices.Delete(lines, at, at+1)
-		case 1:
-			lines = slices.Insert(lines, at, lines[random.IntN(len(lines))])
-		case 2:
-			lines[at] = strings.NewReplacer(`"/`, `"/x`, "(", "X(").Replace(lines[at])
-		default:
-			lines = slices.Insert(lines, at, "\n")
-		}
-		files[index].Data = []byte(strings.Join(lines, ""))
-		inputs := slices.Clone(tree.inputs)
-		inputs[index] = editedInput(files[index], string(files[index].Data))
-		got, linker, _ := tree.edit(index, inputs[index])
-		if tree = linkTree(t, files, inputs); !reflect.DeepEqual(got, tree.linked) {
-			t.Fatalf("%s: relinking %v gives another result after this edit of %s:\n%s", name, linker.Pending(), files[index].Name, files[index].Data)
-		}
-		tree.memory, counts = linker.Memory(), append(counts, len(linker.Pending()))
-	}
-	return counts
-}
-
-func TestRelinkingAfterAnyEditEqualsLinkingAnew(t *testing.T) {
-	alone := 0
-	for name, files := range loadFixtures(t) {
-		rounds := 1
-		if strings.Contains(name, "go/") || strings.Contains(name, "java/") {
-			rounds = 10
-		}
-		for _, count := range editAtRandom(t, name, files, rounds, func(Input) bool { return true }) {
-			if count == 1 && len(files) > 2 {
-				alone++
+	for _, name := range names {
+		t.Run(strings.TrimSuffix(filepath.Base(name), ".txtar"), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
 			}
+			var files []txtar.File
+			for _, file := range archive.Files {
+				files = withFile(files, file.Name, string(file.Data))
+			}
+			tree := linkTree(t, files)
+			for line := range strings.Lines(string(archive.Comment)) {
+				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+					checkStatedChange(t, tree, line)
+				}
+			}
+			changeAtRandom(t, name, tree, 60, hasResolver)
+		})
+	}
+}
+
+func checkStatedChange(t *testing.T, tree *linkedTree, line string) {
+	arrow := strings.LastIndex(line, " =>")
+	change, outcome := line[:arrow], line[arrow+len(" =>"):]
+	parts := strings.Split(strings.ReplaceAll(change, `\n`, "\n"), " | ")
+	at := slices.IndexFunc(tree.files, func(file txtar.File) bool { return file.Name == parts[0] })
+	var files []txtar.File
+	switch {
+	case len(parts) == 1 && at >= 0:
+		files = slices.Delete(slices.Clone(tree.files), at, at+1)
+	case len(parts) == 2 && at < 0:
+		files = withFile(tree.files, parts[0], parts[1])
+	case len(parts) == 3 && at >= 0 && strings.Contains(string(tree.files[at].Data), parts[1]):
+		files = withFile(tree.files, parts[0], strings.Replace(string(tree.files[at].Data), parts[1], parts[2], 1))
+	default:
+		t.Fatalf("%s: this change does not fit the files", line)
+	}
+	next, want := tree.change(t, line, files), strings.Fields(outcome)
+	var got []string
+	for _, index := range next.pending {
+		got = append(got, files[index].Name)
+	}
+	if slices.Contains(want, "(lazily)") && next.loaded < countOfLanguage(next.inputs, parts[0])-1 {
+		got = append(got, "(lazily)")
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s: links %s, and loads %d", line, strings.Join(got, " "), next.loaded)
+	}
+}
+
+func countOfLanguage(inputs []Input, name string) (count int) {
+	analyzer, _ := Select(name, nil)
+	for _, input := range inputs {
+		if input.Analyzer.family == analyzer.family {
+			count++
 		}
 	}
-	if alone < 40 {
-		t.Errorf("only %d edits were linked alone, which shows little", alone)
-	}
+	return count
 }
 
 func TestAJavaEditRelinksTheModulesThatSeeIt(t *testing.T) {
@@ -130,7 +89,7 @@ func TestAJavaEditRelinksTheModulesThatSeeIt(t *testing.T) {
 	}
 	files := txtar.Parse([]byte(controller("a") + pom("a", "lib") + controller("b") + pom("b", "lib") + controller("c") + pom("c", "none") +
 		"-- lib/main/Paths.java --\npackage lib;\npublic class Paths { public static final String ROOT = \"/v1\"; }\n" + pom("lib", "none"))).Files
-	tree := linkTree(t, files, extractAll(files))
+	tree := linkTree(t, files)
 	for _, c := range []struct {
 		file     int
 		old, new string
@@ -142,13 +101,12 @@ func TestAJavaEditRelinksTheModulesThatSeeIt(t *testing.T) {
 		// The call in b may now end at this method.
 		{0, "void get", "void bOnly", []int{0, 2, 4, 6}},
 	} {
-		inputs := slices.Clone(tree.inputs)
-		inputs[c.file] = editedInput(files[c.file], strings.Replace(string(files[c.file].Data), c.old, c.new, 1))
-		if got, linker, _ := tree.edit(c.file, inputs[c.file]); !slices.Equal(linker.Pending(), c.pending) || !reflect.DeepEqual(got, linkAll(inputs, inOrder)) {
-			t.Errorf("%s links %v, want %v and the links of a cold scan", c.new, linker.Pending(), c.pending)
+		edited := withFile(files, files[c.file].Name, strings.Replace(string(files[c.file].Data), c.old, c.new, 1))
+		if next := tree.change(t, c.new, edited); !slices.Equal(next.pending, c.pending) {
+			t.Errorf("%s links %v, want %v", c.new, next.pending, c.pending)
 		}
 	}
-	editAtRandom(t, "modules", files, 40, func(input Input) bool { return input.Analyzer.Name() == "java" })
+	changeAtRandom(t, "modules", tree, 40, func(input Input) bool { return input.Analyzer.Name() == "java" })
 }
 
 // Whatever ranges over all files learns of them without a record, and so would miss a change.
@@ -186,7 +144,7 @@ import { x } from "./missing"; x()
 -- notes.md --
 # Notes
 `)).Files
-	tree := linkTree(t, files, extractAll(files))
+	tree := linkTree(t, files)
 	for _, c := range []struct {
 		file    int
 		data    string
@@ -201,40 +159,13 @@ import { x } from "./missing"; x()
 		{5, "module b", []int{3, 4, 5}, 3},
 		{7, "# Other", []int{7}, 1},
 	} {
-		if _, linker, loaded := tree.edit(c.file, editedInput(files[c.file], c.data)); !slices.Equal(linker.Pending(), c.pending) || loaded != c.loaded {
-			t.Errorf("%q links %v and loads %d, want %v and %d", c.data, linker.Pending(), loaded, c.pending, c.loaded)
+		if next := tree.change(t, c.data, withFile(files, files[c.file].Name, c.data)); !slices.Equal(next.pending, c.pending) || next.loaded != c.loaded {
+			t.Errorf("%q links %v and loads %d, want %v and %d", c.data, next.pending, next.loaded, c.pending, c.loaded)
 		}
 	}
-	for name, want := range map[string][]int{"missing.css": {8}, "missing.json": {6, 8}} {
-		added := extractAll([]txtar.File{{Name: name, Data: []byte("{}")}})[0]
-		inputs := slices.Insert(withoutFacts(tree.inputs), 7, added)
-		facts := slices.Insert(slices.Clone(tree.inputs), 7, added)
-		linker := Relink(inputs, []Change{{Path: name, Analyzer: added.Analyzer}}, tree.memory, func(i int) *Facts { return facts[i].Facts }, inOrder)
-		if want[len(want)-1] = 7; !slices.Equal(linker.Pending(), want) {
-			t.Errorf("adding %s links %v, want %v", name, linker.Pending(), want)
+	for name, want := range map[string][]int{"missing.css": {7}, "missing.json": {6, 7}} {
+		if next := tree.change(t, name, withFile(files, name, "{}")); !slices.Equal(next.pending, want) {
+			t.Errorf("adding %s links %v, want %v", name, next.pending, want)
 		}
 	}
-}
-
-// Real code shows whether a patch misses anything: PATCH_CORPUS=DIR go test ./analyzers -run EditsOfACorpus -v
-func TestEditsOfACorpusLinkAsAnew(t *testing.T) {
-	root := os.Getenv("PATCH_CORPUS")
-	if root == "" {
-		t.Skip("PATCH_CORPUS names no folder")
-	}
-	var files []txtar.File
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if analyzer, _ := Select(name, nil); err == nil && entry.Type().IsRegular() && !strings.Contains(name, "goregraph-out/") &&
-			analyzer.Name() != "" && (analyzer.family.Patch != nil || analyzer.family.NewResolver == nil) {
-			files = append(files, txtar.File{Name: name})
-			files[len(files)-1].Data, err = os.ReadFile(filepath.Join(root, name))
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	slices.SortFunc(files, func(a, b txtar.File) int { return strings.Compare(a.Name, b.Name) })
-	counts := editAtRandom(t, root, files, 60, func(input Input) bool { return input.Analyzer.family.Patch != nil })
-	t.Logf("files linked for each edit, of %d: %v", len(files), counts)
 }

@@ -65,7 +65,7 @@ func (l *linking) linkFiles(linker *analyzers.Linker, count int, link func(int))
 		return nil
 	})
 	if l.relinked = count; err == nil && l.remembers() {
-		l.each(1, func(int) { l.memory = linker.Memory() })
+		l.memory = linker.Memory()
 	}
 	return err
 }

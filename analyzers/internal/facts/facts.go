@@ -45,6 +45,12 @@ func (f *File) Str(s Str) string {
 	return f.text[f.ends[s-1]:f.ends[s]]
 }
 
+// Strings yields every string of the file.
+func (f *File) Strings(yield func(string) bool) {
+	for s := 1; s < len(f.ends) && yield(f.Str(Str(s))); s++ {
+	}
+}
+
 // Name returns the name of a declaration.
 func (f *File) Name(d DeclID) string { return f.Str(f.Decls[d].Name) }
 

@@ -37,9 +37,10 @@ type Language struct {
 	// Reads names the analyzers of other languages with a resolver whose top-level
 	// declarations this one needs.
 	Reads []string
-	// Patch, if set, returns a resolver for the edited files alone, or nil if the
-	// edits may change the links of any other file. It serves one goroutine, unless it is
-	// a Widener. A panic gives the patch up.
+	// Patch, if set, returns a Tracker that loads only the files which it needs, or nil
+	// if the edits may change the Offers of any other file. It is asked to link the edited
+	// files and their readers. It serves one goroutine, unless it is a Widener. A panic
+	// gives the patch up.
 	Patch func(project *Project, files []FileID, patch Patch) Resolver
 }
 

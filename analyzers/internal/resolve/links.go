@@ -22,6 +22,8 @@ type Links struct {
 
 	// KeepsDispatch, in a patch, says that Dispatch is as it was before the edit.
 	KeepsDispatch bool
+	// Reads is where a Tracker records what it looks at. The files that the links name are added for it.
+	Reads *Reads
 
 	Imports    []Import
 	Calls      []Call

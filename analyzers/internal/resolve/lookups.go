@@ -26,12 +26,7 @@ const (
 )
 
 func (l Lookups) slot(kind byte, subject string) (word *uint64, mask uint64) {
-	const prime = 0x100000001b3
-	hash := (0xcbf29ce484222325 ^ uint64(kind)) * prime
-	for i := range len(subject) {
-		hash = (hash ^ uint64(subject[i])) * prime
-	}
-	hash = (hash ^ hash>>32) * 0x9e3779b97f4a7c15
+	hash := uint64(Digest(kind).Text(subject))
 	return &l[(hash>>8)&uint64(len(l)-1)], 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/gob"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
+	"github.com/goregraph/goregraph/analyzers/web"
 )
 
 // Rememberer is a Resolver whose language can be patched.
@@ -26,14 +27,17 @@ type Patch struct {
 	Load func(files ...FileID)
 	// CalledOpenly reports whether a file's earlier links have a call without an edge whose name passes a test.
 	CalledOpenly func(file FileID, test func(name string) bool) bool
+	// Findings returns those of a file's earlier links, or nil.
+	Findings func(file FileID) *web.Findings
 }
 
 // MaxEditsAlone bounds the files that are linked one by one. Beyond that, building tables on all workers is faster.
 const MaxEditsAlone = 64
 
-// Widener is the Resolver of a patch that may link more than the edited files.
+// Widener is the Resolver of a patch that may have built the tables of a part of the project.
 type Widener interface {
-	// Widen returns all files to link, which is then done concurrently; or nil for the edited ones alone.
+	// Widen returns the files of that part, or nil. Only their Offers can have changed, and they
+	// can be linked concurrently. The patch is given up if any other file is concerned.
 	Widen() []FileID
 }
 

@@ -29,6 +29,8 @@ type File struct {
 	*facts.File
 	Path     string // relative to the project's root, with slashes
 	Analyzer string // an Analyzer.Name, or ""
+	// Identity digests the path, which unlike a FileID holds from one scan to the next.
+	Identity Digest
 }
 
 // Dir returns the file's folder, which is "." at the root.

@@ -50,3 +50,9 @@ func (p pages) Link(file resolve.FileID, out *resolve.Links) {
 		out.Web.Unsupported = append(out.Web.Unsupported, web.Unsupported{Place: resolve.At(file, site.Line), Name: "inline-scripts", Capability: "api_clients"})
 	}
 }
+
+// Describe implements resolve.Tracker. A page is linked by its own facts alone.
+func (pages) Describe(resolve.FileID, *resolve.Offers) {}
+
+// SameOutline implements resolve.Tracker.
+func (pages) SameOutline(resolve.FileID, *facts.File) bool { return true }

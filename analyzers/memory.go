@@ -1,0 +1,72 @@
+package analyzers
+
+import (
+	"bytes"
+	"encoding/gob"
+	"maps"
+
+	"github.com/sourcegraph/conc/panics"
+
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
+)
+
+// Memory is what the links of a project depended on. Like facts, it holds for one BuildID.
+type Memory struct{ languages map[string]recollection }
+
+// recollection is the memory of one language.
+type recollection struct {
+	// OfTables and OfLinks are the paths that were asked for while the tables were built, and after.
+	OfTables, OfLinks resolve.Lookups
+	// Tables is for the language's Patch.
+	Tables []byte
+	// Trails is nil if the resolver is no Tracker.
+	Trails trails
+}
+
+func nameOf(family *resolve.Language) string { return family.Analyzers[0].Name }
+
+// MarshalBinary encodes the memory.
+func (m *Memory) MarshalBinary() ([]byte, error) {
+	var out bytes.Buffer
+	err := gob.NewEncoder(&out).Encode(m.languages)
+	return out.Bytes(), err
+}
+
+// UnmarshalBinary reads what MarshalBinary wrote.
+func (m *Memory) UnmarshalBinary(data []byte) error {
+	return gob.NewDecoder(bytes.NewReader(data)).Decode(&m.languages)
+}
+
+// Memory returns what the links depend on. Call it once all files are linked, and not from a worker.
+func (l *Linker) Memory() *Memory {
+	memory := &Memory{languages: map[string]recollection{}}
+	if l.earlier != nil {
+		maps.Copy(memory.languages, l.earlier.languages)
+	}
+	for family, view := range l.views {
+		// Without a record, the next change links the whole language.
+		delete(memory.languages, nameOf(family))
+		_ = panics.Try(func() { memory.languages[nameOf(family)] = l.recollect(family, view) })
+	}
+	return memory
+}
+
+func (l *Linker) recollect(family *resolve.Language, view *view) recollection {
+	known, files := recollection{OfTables: view.ofTables, OfLinks: view.Lookups}, l.members[family]
+	resolver := l.resolvers[files[0]]
+	tracker, isTracked := resolver.(resolve.Tracker)
+	if isTracked {
+		known.Trails = make(trails, len(files))
+	}
+	view.Each(1+len(known.Trails), func(i int) {
+		if i > 0 {
+			t := &known.Trails[i-1]
+			if *t = l.trails[files[i-1]]; t.offers == nil {
+				t.path, t.offers = view.Files[files[i-1]].Path, l.offersOf(tracker, files[i-1])
+			}
+		} else if rememberer, ok := resolver.(resolve.Rememberer); ok {
+			known.Tables = rememberer.Remember()
+		}
+	})
+	return known
+}
