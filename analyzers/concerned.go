@@ -67,10 +67,12 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 	offers := make([][]byte, len(described))
 	each(len(described), func(i int) { offers[i] = r.offersOf(tracker, files[described[i]]) })
 	for i, place := range described {
-		if offers[i] != nil {
-			changed.addDiffering(r.trails[place].offers, offers[i])
-			r.trails[place].offers = offers[i]
+		if offers[i] == nil {
+			r.trails[place].doubtOwn()
+			continue
 		}
+		changed.addDiffering(r.trails[place].offers, offers[i])
+		r.trails[place].offers = offers[i]
 	}
 	isSame := make([]bool, len(r.changes))
 	each(len(r.changes), func(i int) {
@@ -86,6 +88,9 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 		changed.add(ownKey(identity))
 		if file := r.project.Find(change.Path); file != resolve.NoFile {
 			changed.addStrings(r.project.Files[file].File)
+			if declarer, ok := tracker.(resolve.Declarer); ok && !isSame[i] && r.inputs[file].Analyzer.family == r.family {
+				r.addDeclared(changed, declarer, file, change.Edited)
+			}
 		}
 		if !isSame[i] {
 			r.keepsOutlines = false
@@ -100,6 +105,21 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 		}
 	}
 	return places
+}
+
+// addDeclared adds the entries that a file did not have before.
+func (r *relinking) addDeclared(changed *changedKeys, declarer resolve.Declarer, file resolve.FileID, edit *Edit) {
+	known := map[resolve.Key]bool{}
+	if edit != nil && edit.before != nil {
+		for _, key := range declarer.Declared(file, edit.before.file) {
+			known[key] = true
+		}
+	}
+	for _, key := range declarer.Declared(file, r.project.Files[file].File) {
+		if !known[key] {
+			changed.add(key)
+		}
+	}
 }
 
 // takeOver gives each file its earlier trail. What the files that are gone had offered has changed.

@@ -1,10 +1,12 @@
 package analyzers
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
@@ -68,6 +70,14 @@ func (l *Linker) offersOf(tracker resolve.Tracker, file resolve.FileID) []byte {
 		encoded = littleEndian.AppendUint64(littleEndian.AppendUint32(encoded, uint32(entry.Key)), uint64(entry.Digest))
 	}
 	return encoded
+}
+
+// doubtOwn adds an offer that no description has, so that the next one links the file.
+func (t *trail) doubtOwn() {
+	doubt := littleEndian.AppendUint64(littleEndian.AppendUint32(nil, uint32(ownKey(identityOf(t.path)))), math.MaxUint64)
+	if !bytes.HasSuffix(t.offers, doubt) {
+		t.offers = slices.Concat(t.offers, doubt)
+	}
 }
 
 // trails are those of one language, in path order.

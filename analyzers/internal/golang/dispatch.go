@@ -78,13 +78,14 @@ func (d *dispatcher) findInterfaces() {
 func (d *dispatcher) indexedMethodNames() (names []methodName) {
 	seen := map[methodName]bool{}
 	add := func(declared symbol) {
-		if name := d.methodName(declared); d.interfaces[name] != nil && !seen[name] {
+		name := d.methodName(declared)
+		if d.reads.Entry(name.key()); d.interfaces[name] != nil && !seen[name] {
 			seen[name], names = true, append(names, name)
 		}
 	}
 	d.walkEmbedded(d.subject, func(t, structure typ, _ int) bool {
 		if t.kind == namedKind && d.decl(t.symbol()).Is(inPackageScope) {
-			for _, declared := range d.files[t.file].pkg.methods[d.name(t.symbol())] {
+			for _, declared := range d.methodsOf(d.files[t.file].pkg, d.name(t.symbol())) {
 				add(declared)
 			}
 		}
@@ -117,16 +118,26 @@ func (d *dispatcher) satisfies(iface *indexedInterface) bool {
 		case !own.decl.Exists():
 			return false
 		case own.fingerprint == open || wanted.fingerprint == open:
-			if !d.mayBeIdentical(own.signature, wanted.signature) {
+			if d.looksInto(iface); !d.mayBeIdentical(own.signature, wanted.signature) {
 				return false
 			}
 		case own.fingerprint != wanted.fingerprint:
 			return false
 		}
 	}
-	return iface.terms == nil || slices.ContainsFunc(iface.terms, func(term typ) bool {
+	if iface.terms == nil {
+		return true
+	}
+	d.looksInto(iface)
+	return slices.ContainsFunc(iface.terms, func(term typ) bool {
 		return d.mayBeIdentical(d.subject, term) || d.mayBeIdentical(d.underlying(d.subject), term)
 	})
+}
+
+// looksInto records that more of an interface is read than its entry in the index digests.
+func (d *dispatcher) looksInto(iface *indexedInterface) {
+	d.reads.Outline(iface.file)
+	d.reads.Include(d.files[iface.file].behindInterfaces)
 }
 
 // canMeet reports whether a value of the subject can plausibly be held in an
@@ -135,6 +146,7 @@ func (d *dispatcher) satisfies(iface *indexedInterface) bool {
 func (d *dispatcher) canMeet(iface *indexedInterface) bool {
 	own, other := &d.files[d.viewer], &d.files[iface.file]
 	imports := func(a, b *goPackage) bool {
+		d.found(a, ofEdges, "", nil)
 		_, found := slices.BinarySearchFunc(a.imports, b, byIndex)
 		return found
 	}
@@ -160,6 +172,7 @@ func (f *sourceFile) isEntry() bool { return f.isTest || f.pkg.name == "main" }
 // reached returns, by index, the packages to which edges lead from the viewer's.
 func (d *dispatcher) reached(cache *[]bool, edges func(*goPackage) []*goPackage) []bool {
 	if *cache == nil {
+		d.reads.Entry(anyEdge)
 		*cache = make([]bool, len(d.packages))
 		for queue := []*goPackage{d.files[d.viewer].pkg}; len(queue) > 0; queue = queue[1:] {
 			for _, next := range edges(queue[0]) {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
 // operand is what an expression means.
@@ -59,6 +60,8 @@ type evaluator struct {
 	config configuration
 	// read, if set, marks each file that is looked into.
 	read []atomic.Bool
+	// reads is set where the answers go into a file's links.
+	reads *resolve.Reads
 
 	depth, steps int
 	marks        marks // of all that the current question has used
@@ -97,7 +100,7 @@ func (e *evaluator) release() {
 	clear(e.otherAnswers)
 	clear(e.fits)
 	clear(e.answers)
-	e.resolver, e.answers, e.rivals = nil, e.answers[:0], nil
+	e.resolver, e.reads, e.answers, e.rivals = nil, nil, e.answers[:0], nil
 	evaluators.Put(e)
 }
 

@@ -17,7 +17,9 @@ type indexedInterface struct {
 	contract
 	file fileID
 	decl facts.DeclID // 0 if it has no name
-	key  digest       // the fingerprint of its rarest method
+	// filedAs and key are the name and the fingerprint of its rarest method.
+	filedAs methodName
+	key     digest
 	// isCommon marks an interface of one method that very many types have.
 	isCommon bool
 }
@@ -38,8 +40,11 @@ func (r *resolver) indexInterfaces(project *resolve.Project) {
 		declared[i] = map[methodKey]int{}
 		for _, id := range r.packages[i].files {
 			if !r.packages[i].isPrelude {
-				e := r.viewFrom(id, r.files[id].build.home)
-				interfaces[i] = append(interfaces[i], e.ownInterfaces()...)
+				file, e := &r.files[id], r.viewFrom(id, r.files[id].build.home)
+				file.interfaces = e.ownInterfaces(project)
+				if interfaces[i] = append(interfaces[i], file.interfaces...); e.reads != nil {
+					file.behindInterfaces, e.reads = e.reads.Keys(), nil
+				}
 				e.countOwnMethods(declared[i])
 				e.release()
 			}
@@ -64,7 +69,8 @@ func (r *resolver) indexInterfaces(project *resolve.Project) {
 	for _, iface := range all {
 		rarest := slices.MinFunc(iface.methods, func(a, b method) int { return cmp.Compare(count(a), count(b)) })
 		iface.key, iface.isCommon = rarest.fingerprint, len(iface.methods) == 1 && count(rarest) > maxImplementers
-		r.interfaces[r.methodName(rarest.decl)] = append(r.interfaces[r.methodName(rarest.decl)], iface)
+		iface.filedAs = r.methodName(rarest.decl)
+		r.interfaces[iface.filedAs] = append(r.interfaces[iface.filedAs], iface)
 	}
 	for _, filed := range r.interfaces {
 		slices.SortStableFunc(filed, func(a, b *indexedInterface) int { return cmp.Compare(a.key, b.key) })
@@ -72,11 +78,13 @@ func (r *resolver) indexInterfaces(project *resolve.Project) {
 }
 
 // ownInterfaces returns the viewer's interfaces that have methods, named or not.
-func (e *evaluator) ownInterfaces() (found []*indexedInterface) {
+func (e *evaluator) ownInterfaces(project *resolve.Project) (found []*indexedInterface) {
 	file := &e.files[e.viewer]
 	for id := range file.Exprs {
 		if expr := &file.Exprs[id]; expr.Kind == interfaceExpr && (expr.Args != 0 || expr.X != 0) {
-			e.begin()
+			if e.begin(); e.reads == nil {
+				e.reads = project.NewReads()
+			}
 			iface := &indexedInterface{file: e.viewer, decl: expr.Decl}
 			iface.contract = e.methodsOfInterface(e.typeOf(e.viewer, facts.ExprID(id), nil))
 			for i := range iface.methods {

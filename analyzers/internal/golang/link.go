@@ -17,6 +17,7 @@ func (r *resolver) Link(id fileID, out *resolve.Links) {
 		out.Module = file.pkg.module.path
 	}
 	e := r.viewFrom(id, file.build.home)
+	e.reads = out.Reads
 	e.linkCalls(out)
 	e.linkImports(out)
 	if out.KeepsDispatch = r.open != nil; !out.KeepsDispatch {
@@ -133,6 +134,7 @@ func (e *evaluator) bindInRivalBuilds(varying []varyingCall, calls []resolve.Cal
 			continue
 		}
 		other := e.viewFrom(e.viewer, config)
+		other.reads = e.reads
 		for _, site := range varying {
 			other.begin()
 			call := &calls[site.index]
@@ -161,7 +163,7 @@ func (e *evaluator) linkImports(out *resolve.Links) {
 	}
 	useName := func(imported *importee, name string) {
 		if imported.inProject() {
-			chosen := e.choose(e.opened(imported.pkg).names[name])
+			chosen := e.choose(e.lookUp(imported.pkg, name))
 			use(chosen.decl)
 			use(chosen.twins...)
 		}
@@ -203,5 +205,6 @@ func (e *evaluator) representative(pkg *goPackage) fileID {
 		}
 		return 2 * int(e.fitOf(id))
 	}
+	e.found(pkg, ofFiles, "", nil)
 	return slices.MaxFunc(e.opened(pkg).files, func(a, b fileID) int { return rank(a) - rank(b) })
 }

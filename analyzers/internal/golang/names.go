@@ -97,7 +97,7 @@ func (e *evaluator) freeName(id fileID, ident facts.ExprID, name string) operand
 	if index, found := file.qualifiers[name]; found {
 		return operand{typ: typ{file: id, id: uint32(index)}, mode: packageMode}
 	}
-	if chosen := e.choose(file.pkg.names[name]); chosen.decl.Exists() {
+	if chosen := e.choose(e.lookUp(file.pkg, name)); chosen.decl.Exists() {
 		// A stand-in for a newer built-in leaves it alone where it is not compiled.
 		if _, shadows := universe[name]; !shadows || e.fitOf(chosen.decl.File) == here {
 			return e.declared(chosen)
@@ -122,8 +122,11 @@ func (e *evaluator) freeName(id fileID, ident facts.ExprID, name string) operand
 
 // importedName binds a name of an imported package, which is spelled at an expression.
 func (e *evaluator) importedName(file fileID, at facts.ExprID, imported *importee, name string) operand {
+	if file != e.viewer && e.reads != nil {
+		e.reads.Entry(entryKey(e.files[file].identity, ofImports, imported.path))
+	}
 	if imported.pkg != nil && token.IsExported(name) {
-		if chosen := e.choose(e.opened(imported.pkg).names[name]); chosen.decl.Exists() {
+		if chosen := e.choose(e.lookUp(imported.pkg, name)); chosen.decl.Exists() {
 			if imported.isInferred {
 				e.marks |= inferred
 			}

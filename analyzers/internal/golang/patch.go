@@ -11,8 +11,8 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// trail records whose bodies the survey of routes and requests depends on.
-type trail struct {
+// surveyTrail records whose bodies the survey of routes and requests depends on.
+type surveyTrail struct {
 	own []fileID
 	// read marks the files that a run has looked into.
 	read []atomic.Bool
@@ -21,13 +21,13 @@ type trail struct {
 	sought   map[string]bool
 }
 
-func (t *trail) noteRead(files ...fileID) {
+func (t *surveyTrail) noteRead(files ...fileID) {
 	for _, id := range files {
 		t.read[id].Store(true)
 	}
 }
 
-func (t *trail) noteSearch(files []fileID, names map[string][]symbol) {
+func (t *surveyTrail) noteSearch(files []fileID, names map[string][]symbol) {
 	if t.searched == nil {
 		t.searched, t.sought = map[fileID]bool{}, map[string]bool{}
 	}
@@ -55,6 +55,9 @@ type memory struct {
 
 // Remember implements resolve.Rememberer.
 func (r *resolver) Remember() []byte {
+	if r.open != nil {
+		return r.remembered
+	}
 	m := memory{Sought: slices.Sorted(maps.Keys(r.trail.sought)), RootPath: r.modules.rootPath, KnowsRootPath: r.modules.knowsRootPath}
 	for _, found := range r.surveyed {
 		found.Renumbered(func(file int32) int32 {
@@ -82,6 +85,7 @@ func patch(project *resolve.Project, files []fileID, edits resolve.Patch) resolv
 	m := resolve.Recall[memory](edits)
 	edits.Load(slices.Concat(project.AnalyzedBy(manifests.GoMod), project.AnalyzedBy(manifests.GoWork))...)
 	r := newBlankResolver(project, files)
+	r.remembered = edits.Memory
 	r.modules.rootPath, r.modules.knowsRootPath, r.importable = m.RootPath, m.KnowsRootPath, map[string]*goPackage{}
 	r.groupPackages(project, files, func(i int) string { return m.Clauses[m.Packages[i]] })
 	for i, pkg := range r.packages {
@@ -121,12 +125,10 @@ func (r *resolver) concernsNoOther(id fileID, before *facts.File) bool {
 	if r.opened(now.pkg).module == nil {
 		return false
 	}
-	edited, importsNow := *now, r.importsOf(now.pkg)
-	defer func() { r.files[id] = edited }()
-	outlineNow := now.outline()
-	now.File = before
-	r.bindFile(now, map[string]importee{})
-	return bytes.Equal(outlineNow, now.outline()) && maps.Equal(importsNow, r.importsOf(now.pkg))
+	edited, earlier, importsNow := *now, r.earlierVersion(id, before), r.importsOf(now.pkg)
+	defer func() { *now = edited }()
+	*now = *earlier
+	return bytes.Equal(edited.outline(), earlier.outline()) && edited.oddQualifiers() == earlier.oddQualifiers() && maps.Equal(importsNow, r.importsOf(now.pkg))
 }
 
 // importsOf returns the imports of a package that tell which interfaces its types
@@ -141,41 +143,6 @@ func (r *resolver) importsOf(pkg *goPackage) map[string]bool {
 		}
 	}
 	return paths
-}
-
-// outline spells all of a file but the statements of its functions. Local types
-// belong to it, since any type may implement any interface.
-func (f *sourceFile) outline() []byte {
-	o := facts.Outline{
-		File: f.File,
-		ListsDecls: func(kind facts.ExprKind) bool {
-			return kind == structExpr || kind == interfaceExpr || kind == embeddedExpr
-		},
-		ShowsValue:   func(decl *facts.Decl) bool { return !decl.Kind.IsCallable() || decl.Type == 0 },
-		ShowsHeading: func(*facts.Decl) bool { return false },
-	}
-	o.OnName = func(name string) {
-		if index, isQualifier := f.qualifiers[name]; isQualifier {
-			o.AddText(f.imports[index].path)
-		}
-	}
-	o.AddFile()
-	for i, imported := range f.imports {
-		if imported.path == "C" || slices.Contains(f.dotImports, i) {
-			o.AddText(imported.path)
-		}
-	}
-	for id := range f.Decls {
-		if decl := &f.Decls[id]; decl.Is(inPackageScope|facts.Listed) || decl.Kind.IsType() {
-			o.AddDecl(facts.DeclID(id))
-		}
-	}
-	for id := range f.Exprs {
-		if expr := &f.Exprs[id]; expr.Kind == interfaceExpr && (expr.Args != 0 || expr.X != 0) {
-			o.AddExpr(facts.ExprID(id))
-		}
-	}
-	return o.Text
 }
 
 // joinsSurvey reports whether the survey, which did not run any of the file, would now.

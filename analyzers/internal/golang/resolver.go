@@ -29,26 +29,37 @@ type resolver struct {
 	ref        func(symbol) web.Ref
 	// surveyed holds the routes and requests, by the file that reports them.
 	surveyed map[fileID]*web.Findings
-	trail    trail
+	trail    surveyTrail
 	// open, in a patch, completes a package whose files are not loaded yet.
-	open func(*goPackage)
+	open       func(*goPackage)
+	remembered []byte
 }
 
 type sourceFile struct {
 	*facts.File
-	name   string
-	pkg    *goPackage
-	build  *build
-	isTest bool
+	identity resolve.Digest
+	name     string
+	pkg      *goPackage
+	build    *build
+	isTest   bool
 
 	imports    []importee     // as File.Imports
 	qualifiers map[string]int // indices of imports, by the name that each binds
 	dotImports []int
+
+	interfaces []*indexedInterface
+	// behindInterfaces is what working out those has read.
+	behindInterfaces []resolve.Key
+}
+
+func (f *sourceFile) usesCgo() bool {
+	return slices.ContainsFunc(f.Imports, func(imported facts.Import) bool { return f.Str(imported.Path) == "C" })
 }
 
 // goPackage is the files of one folder that share a package clause.
 type goPackage struct {
 	path, name, dir string
+	identity        resolve.Digest
 	module          *module // or nil
 	files           []fileID
 	// isPrelude marks the description of a package that is not in the project.
@@ -88,7 +99,7 @@ func newResolver(project *resolve.Project, files []fileID) resolve.Resolver {
 }
 
 func newBlankResolver(project *resolve.Project, files []fileID) *resolver {
-	r := &resolver{files: make([]sourceFile, len(project.Files)), modules: readModules(project), ref: project.Ref, trail: trail{own: files}}
+	r := &resolver{files: make([]sourceFile, len(project.Files)), modules: readModules(project), ref: project.Ref, trail: surveyTrail{own: files}}
 	// An unknown type points at file 0, which must be readable whatever it is.
 	r.files[0].File = project.Files[0].File
 	return r
@@ -107,7 +118,7 @@ func (r *resolver) opened(pkg *goPackage) *goPackage {
 func (r *resolver) name(s symbol) string { return r.files[s.File].Name(s.Decl) }
 
 func (r *resolver) addPackage(pkg *goPackage) *goPackage {
-	pkg.index = len(r.packages)
+	pkg.index, pkg.identity = len(r.packages), packageIdentity(cmp.Or(pkg.dir, pkg.path), pkg.name)
 	r.packages = append(r.packages, pkg)
 	return pkg
 }
@@ -124,7 +135,7 @@ func (r *resolver) groupPackages(project *resolve.Project, files []fileID, claus
 			byClause[[2]string{dir, name}] = pkg
 		}
 		pkg.files = append(pkg.files, id)
-		r.files[id] = sourceFile{File: file.File, name: path.Base(file.Path), pkg: pkg, isTest: strings.HasSuffix(file.Path, "_test.go")}
+		r.files[id] = sourceFile{File: file.File, identity: file.Identity, name: path.Base(file.Path), pkg: pkg, isTest: strings.HasSuffix(file.Path, "_test.go")}
 	}
 }
 
@@ -134,7 +145,7 @@ func (r *resolver) assignBuilds(project *resolve.Project, files []fileID, builds
 		file := &r.files[files[i]]
 		keys[i] = buildKey{
 			constraint: file.Str(file.Constraint), named: platformsOfName(file.name),
-			usesCgo:   slices.ContainsFunc(file.Imports, func(imported facts.Import) bool { return file.Str(imported.Path) == "C" }),
+			usesCgo:   file.usesCgo(),
 			isIgnored: file.name[0] == '_' || file.name[0] == '.',
 		}
 	})
@@ -228,12 +239,13 @@ func (r *resolver) withoutAlias(pkg *goPackage, name string) string {
 }
 
 // methodsNamed returns the declarations of one method of a package-level type.
-func (r *resolver) methodsNamed(pkg *goPackage, owner, name string) []symbol {
-	methods := pkg.methods[owner]
-	start, _ := slices.BinarySearchFunc(methods, name, func(s symbol, name string) int { return strings.Compare(r.name(s), name) })
+func (e *evaluator) methodsNamed(pkg *goPackage, owner, name string) []symbol {
+	methods := e.methodsOf(pkg, owner)
+	start, _ := slices.BinarySearchFunc(methods, name, func(s symbol, name string) int { return strings.Compare(e.name(s), name) })
 	end := start
-	for end < len(methods) && r.name(methods[end]) == name {
+	for end < len(methods) && e.name(methods[end]) == name {
 		end++
 	}
+	e.sees(methods[start:end])
 	return methods[start:end]
 }

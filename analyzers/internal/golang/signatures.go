@@ -37,7 +37,7 @@ func (r *resolver) head(t typ) digest {
 		pkg := r.files[t.file].pkg
 		if !pkg.isPrelude {
 			// Two modules may have one path.
-			return d.with(uint64(pkg.index)).withText(r.name(t.symbol()))
+			return d.with(uint64(pkg.identity)).withText(r.name(t.symbol()))
 		}
 		return d.withText(pkg.path).withText(r.name(t.symbol()))
 	case outsideKind:

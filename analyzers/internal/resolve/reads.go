@@ -16,6 +16,13 @@ type Tracker interface {
 	SameOutline(file FileID, before *facts.File) bool
 }
 
+// Declarer is a Tracker with entries that need no Offers, which spares storing them: each follows from
+// one file's facts, and a look-up that finds it records the file's Outline.
+type Declarer interface {
+	// Declared returns the keys of those entries, for the file as it is or as it was.
+	Declared(file FileID, version *facts.File) []Key
+}
+
 // Offers digests what the tables hold for one file, where that does not follow from
 // its facts alone. No digest may hold a FileID, a DeclID or an address, which
 // shift: name a file by Project.Identity.
@@ -28,7 +35,7 @@ type Offers struct {
 	Findings *web.Findings
 	// Entries are what it adds to tables of the whole project.
 	Entries []Entry
-	// AreKept, in a patch, says that all of this is as it was before the edit.
+	// AreKept, in a patch, says that all of this is as it was before the edit, but for Own.
 	AreKept bool
 }
 
