@@ -46,6 +46,16 @@ func (c *changedKeys) addStrings(file *facts.File) {
 	}
 }
 
+func (c *changedKeys) addDifferences(differ resolve.Differ, file resolve.FileID, edit *Edit) {
+	var before *facts.File
+	if edit != nil && edit.before != nil {
+		before = edit.before.file
+	}
+	for _, key := range differ.Differences(file, before) {
+		c.add(key)
+	}
+}
+
 // relinking finds the files of one language that its changes concern.
 type relinking struct {
 	*Linker
@@ -88,6 +98,9 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 		changed.add(ownKey(identity))
 		if file := r.project.Find(change.Path); file != resolve.NoFile {
 			changed.addStrings(r.project.Files[file].File)
+			if differ, ok := tracker.(resolve.Differ); ok && r.inputs[file].Analyzer == change.Analyzer {
+				changed.addDifferences(differ, file, change.Edited)
+			}
 			if declarer, ok := tracker.(resolve.Declarer); ok && !isSame[i] && r.inputs[file].Analyzer.family == r.family {
 				r.addDeclared(changed, declarer, file, change.Edited)
 			}

@@ -23,6 +23,14 @@ type Declarer interface {
 	Declared(file FileID, version *facts.File) []Key
 }
 
+// Differ is a Tracker that finds changed keys by comparing two versions of a file. Such keys can be
+// as fine as one declaration, since a cold scan neither digests nor stores what they stand for.
+type Differ interface {
+	// Differences returns the keys that an edit changes. Before is nil if the file is new or its
+	// earlier facts are lost. It is not asked about a file that is gone.
+	Differences(file FileID, before *facts.File) []Key
+}
+
 // Offers digests what the tables hold for one file, where that does not follow from
 // its facts alone. No digest may hold a FileID, a DeclID or an address, which
 // shift: name a file by Project.Identity.
