@@ -3,7 +3,6 @@ package golang
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
@@ -58,8 +57,8 @@ type evaluator struct {
 	*resolver
 	viewer fileID
 	config configuration
-	// read, if set, marks each file that is looked into.
-	read []atomic.Bool
+	// isSurveying says that what is looked into goes into the survey's trail.
+	isSurveying bool
 	// reads is set where the answers go into a file's links.
 	reads *resolve.Reads
 
@@ -84,7 +83,7 @@ var evaluators = sync.Pool{New: func() any {
 // viewFrom returns an evaluator, which must be released.
 func (r *resolver) viewFrom(viewer fileID, config configuration) *evaluator {
 	e := evaluators.Get().(*evaluator)
-	e.resolver, e.viewer, e.config, e.read = r, viewer, config, nil
+	e.resolver, e.viewer, e.config, e.isSurveying = r, viewer, config, false
 	count := len(r.files[viewer].Exprs)
 	e.ownAnswers = slices.Grow(e.ownAnswers[:0], count)[:count]
 	clear(e.ownAnswers)
@@ -106,13 +105,16 @@ func (e *evaluator) release() {
 
 // noteRead spares the files of libraries, of which a run sees only the declarations.
 func (e *evaluator) noteRead(file fileID) {
-	if e.read != nil && !e.read[file].Load() && e.files[file].pkg != nil && !e.isLibrary(symbol{File: file}) {
-		e.read[file].Store(true)
+	if e.isSurveying && e.trail.marks[file].Load()&wasRead == 0 && e.files[file].pkg != nil && !e.isLibrary(symbol{File: file}) {
+		e.trail.mark(wasRead, file)
 	}
 }
 
 func (e *evaluator) decl(s symbol) *facts.Decl {
-	e.noteRead(s.File)
+	if e.isSurveying {
+		e.noteRead(s.File)
+		e.trail.meet(s)
+	}
 	return e.resolver.decl(s)
 }
 

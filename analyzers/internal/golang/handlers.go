@@ -34,7 +34,7 @@ func (m *machine) describeHandler(route *web.Route, handler *val) {
 		route.Inline = web.Lines{File: int32(function.File), First: decl.Line, Last: decl.EndLine}
 	}
 	file := &m.files[function.File]
-	m.fuel -= len(file.Calls) / 256
+	m.fuel -= len(file.Calls) / callsPerFuel / 4
 	for _, site := range file.Calls {
 		if site.Owner == function.Decl {
 			m.describeCall(route, function.File, &file.Exprs[site.Expr])

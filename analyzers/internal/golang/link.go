@@ -20,7 +20,7 @@ func (r *resolver) Link(id fileID, out *resolve.Links) {
 	e.reads = out.Reads
 	e.linkCalls(out)
 	e.linkImports(out)
-	if out.KeepsDispatch = r.open != nil; !out.KeepsDispatch {
+	if out.KeepsDispatch = r.patch != nil; !out.KeepsDispatch {
 		e.linkTypes(out)
 	}
 	r.linkWeb(id, &out.Web)

@@ -66,6 +66,8 @@ const (
 	maxNesting = 300
 	maxTurns   = 512
 	sideFuel   = 6000
+	// callsPerFuel prices a pass over the calls of a file.
+	callsPerFuel = 64
 )
 
 func (r *resolver) newMachine(root symbol, follows map[symbol]bool, fuel int) *machine {
@@ -129,7 +131,7 @@ func (m *machine) run(function *val, args []*val) *val {
 	}
 	defer m.ascend()
 	m.entered[function.decl] = true
-	m.trail.noteRead(function.decl.File)
+	m.trail.mark(wasRead, function.decl.File)
 	f := &frame{function: function.decl, caller: m.top, parent: function.closure, args: args, receiver: function.of, vars: map[facts.DeclID]*val{}}
 	file, decl := &m.files[f.function.File], m.decl(f.function)
 	m.bindParams(f, function.of, args)
@@ -185,7 +187,7 @@ func (m *machine) runCalls(f *frame) {
 	file, decl := &m.files[f.function.File], m.decl(f.function)
 	f.results = map[facts.ExprID]*val{}
 	if m.follows[f.function] || f.args == nil || slices.ContainsFunc(f.args, isLive) {
-		m.fuel -= len(file.Calls) / 64
+		m.fuel -= len(file.Calls) / callsPerFuel
 		for _, site := range file.Calls {
 			if owner := &file.Decls[site.Owner]; site.Owner == f.function.Decl {
 				m.value(site.Expr)

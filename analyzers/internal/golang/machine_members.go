@@ -168,25 +168,29 @@ type fieldSetting struct {
 func (r *resolver) addressSettings(pkg *goPackage) map[string][]fieldSetting {
 	settings, isAddress := map[string][]fieldSetting{}, map[string]bool{}
 	for _, id := range pkg.files {
-		file := &r.files[id]
-		for i := range file.Exprs {
-			if file.Exprs[i].Kind != facts.Composite || file.isTest {
-				continue
-			}
-			for _, element := range file.ExprList(file.Exprs[i].Args) {
-				if pair := &file.Exprs[element]; pair.Kind == facts.Pair {
-					name := file.Str(pair.Name)
-					if _, known := isAddress[name]; !known {
-						isAddress[name] = addressName.MatchString(name)
-					}
-					if isAddress[name] {
-						settings[name] = append(settings[name], fieldSetting{id, file.Exprs[i].X, pair.X})
-					}
+		r.files[id].addAddressSettings(id, settings, isAddress)
+	}
+	return settings
+}
+
+// addAddressSettings keeps in isAddress what it has learned of names.
+func (f *sourceFile) addAddressSettings(id fileID, settings map[string][]fieldSetting, isAddress map[string]bool) {
+	for i := range f.Exprs {
+		if f.Exprs[i].Kind != facts.Composite || f.isTest {
+			continue
+		}
+		for _, element := range f.ExprList(f.Exprs[i].Args) {
+			if pair := &f.Exprs[element]; pair.Kind == facts.Pair {
+				name := f.Str(pair.Name)
+				if _, known := isAddress[name]; !known {
+					isAddress[name] = addressName.MatchString(name)
+				}
+				if isAddress[name] {
+					settings[name] = append(settings[name], fieldSetting{id, f.Exprs[i].X, pair.X})
 				}
 			}
 		}
 	}
-	return settings
 }
 
 var addressName = regexp.MustCompile(`(?i)url|uri|base|prefix|endpoint|host|addr|root`)

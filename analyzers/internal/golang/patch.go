@@ -4,46 +4,17 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"sync/atomic"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/manifests"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// surveyTrail records whose bodies the survey of routes and requests depends on.
-type surveyTrail struct {
-	own []fileID
-	// read marks the files that a run has looked into.
-	read []atomic.Bool
-	// searched are the files in which calls of the sought names were looked for.
-	searched map[fileID]bool
-	sought   map[string]bool
-}
-
-func (t *surveyTrail) noteRead(files ...fileID) {
-	for _, id := range files {
-		t.read[id].Store(true)
-	}
-}
-
-func (t *surveyTrail) noteSearch(files []fileID, names map[string][]symbol) {
-	if t.searched == nil {
-		t.searched, t.sought = map[fileID]bool{}, map[string]bool{}
-	}
-	for _, id := range files {
-		t.searched[id] = true
-	}
-	for name := range names {
-		t.sought[name] = true
-	}
-}
-
 // memory is what a patch knows without loading a file.
 type memory struct {
-	// Packages, Read and Searched have one item for each Go file.
-	Packages       []int32
-	Read, Searched []bool
+	// Packages has one item for each Go file, and Surveyed goes by their places.
+	Packages []int32
+	Surveyed map[int]surveyed
 	// Clauses, Paths and Importable have one for each package.
 	Clauses, Paths []string
 	Importable     []bool
@@ -55,21 +26,13 @@ type memory struct {
 
 // Remember implements resolve.Rememberer.
 func (r *resolver) Remember() []byte {
-	if r.open != nil {
-		return r.remembered
+	if r.patch != nil {
+		return r.patch.Memory
 	}
-	m := memory{Sought: slices.Sorted(maps.Keys(r.trail.sought)), RootPath: r.modules.rootPath, KnowsRootPath: r.modules.knowsRootPath}
-	for _, found := range r.surveyed {
-		found.Renumbered(func(file int32) int32 {
-			if int(file) < len(r.trail.read) {
-				r.trail.noteRead(fileID(file))
-			}
-			return file
-		})
-	}
-	for _, id := range r.trail.own {
+	m := memory{RootPath: r.modules.rootPath, KnowsRootPath: r.modules.knowsRootPath}
+	r.rememberSurvey(&m)
+	for _, id := range r.own {
 		m.Packages = append(m.Packages, int32(r.files[id].pkg.index))
-		m.Read, m.Searched = append(m.Read, r.trail.read[id].Load() || r.surveyed[id] != nil), append(m.Searched, r.trail.searched[id])
 	}
 	for _, pkg := range r.packages {
 		m.Clauses, m.Paths, m.Importable = append(m.Clauses, pkg.name), append(m.Paths, pkg.path), append(m.Importable, r.importable[pkg.dir] == pkg)
@@ -85,7 +48,7 @@ func patch(project *resolve.Project, files []fileID, edits resolve.Patch) resolv
 	m := resolve.Recall[memory](edits)
 	edits.Load(slices.Concat(project.AnalyzedBy(manifests.GoMod), project.AnalyzedBy(manifests.GoWork))...)
 	r := newBlankResolver(project, files)
-	r.remembered = edits.Memory
+	r.patch = &edits
 	r.modules.rootPath, r.modules.knowsRootPath, r.importable = m.RootPath, m.KnowsRootPath, map[string]*goPackage{}
 	r.groupPackages(project, files, func(i int) string { return m.Clauses[m.Packages[i]] })
 	for i, pkg := range r.packages {
@@ -111,7 +74,7 @@ func patch(project *resolve.Project, files []fileID, edits resolve.Patch) resolv
 		r.opened(pkg)
 	}
 	for id, before := range edits.Before {
-		if place, _ := slices.BinarySearch(files, id); m.Read[place] || !r.concernsNoOther(id, before) || r.joinsSurvey(id, m.Searched[place], m.Sought) {
+		if place, _ := slices.BinarySearch(files, id); !r.concernsNoOther(id, before) || !r.leavesSurveyAlone(id, before, m.Surveyed[place], m.Sought) {
 			return nil
 		}
 	}
@@ -143,16 +106,4 @@ func (r *resolver) importsOf(pkg *goPackage) map[string]bool {
 		}
 	}
 	return paths
-}
-
-// joinsSurvey reports whether the survey, which did not run any of the file, would now.
-func (r *resolver) joinsSurvey(id fileID, isSearched bool, sought []string) bool {
-	if routing, sending := r.webFunctions(id); len(routing)+len(sending) > 0 {
-		return true
-	}
-	file := &r.files[id]
-	return isSearched && slices.ContainsFunc(file.Calls, func(site facts.Site) bool {
-		_, found := slices.BinarySearch(sought, calleeName(file.File, file.Exprs[site.Expr].X))
-		return found
-	})
 }

@@ -29,10 +29,11 @@ type resolver struct {
 	ref        func(symbol) web.Ref
 	// surveyed holds the routes and requests, by the file that reports them.
 	surveyed map[fileID]*web.Findings
-	trail    surveyTrail
+	trail    *surveyTrail
+	own      []fileID
 	// open, in a patch, completes a package whose files are not loaded yet.
-	open       func(*goPackage)
-	remembered []byte
+	open  func(*goPackage)
+	patch *resolve.Patch
 }
 
 type sourceFile struct {
@@ -99,7 +100,7 @@ func newResolver(project *resolve.Project, files []fileID) resolve.Resolver {
 }
 
 func newBlankResolver(project *resolve.Project, files []fileID) *resolver {
-	r := &resolver{files: make([]sourceFile, len(project.Files)), modules: readModules(project), ref: project.Ref, trail: surveyTrail{own: files}}
+	r := &resolver{files: make([]sourceFile, len(project.Files)), modules: readModules(project), ref: project.Ref, own: files}
 	// An unknown type points at file 0, which must be readable whatever it is.
 	r.files[0].File = project.Files[0].File
 	return r

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
@@ -22,7 +21,7 @@ const (
 // survey finds the routes and the requests of the whole project. It reads only the
 // files that import a web package, and the callers of what it finds there.
 func (r *resolver) survey(project *resolve.Project, files []fileID) {
-	r.surveyed, r.trail.read = map[fileID]*web.Findings{}, make([]atomic.Bool, len(r.files))
+	r.surveyed, r.trail = map[fileID]*web.Findings{}, newSurveyTrail(r.files)
 	project.Each(len(r.packages), func(i int) { r.classify(r.packages[i]) })
 	routing, sending := make([][]symbol, len(files)), make([][]symbol, len(files))
 	project.Each(len(files), func(i int) { routing[i], sending[i] = r.webFunctions(files[i]) })
@@ -33,7 +32,7 @@ func (r *resolver) survey(project *resolve.Project, files []fileID) {
 func (r *resolver) classify(pkg *goPackage) {
 	pkg.isLibrary = pkg.module != nil && pkg.module.path == standardModule || isWebPackage(pkg.path)
 	pkg.addresses = sync.OnceValue(func() map[string][]fieldSetting {
-		r.trail.noteRead(pkg.files...)
+		r.trail.mark(gaveAddresses, pkg.files...)
 		return r.addressSettings(pkg)
 	})
 	pkg.usesWeb = slices.ContainsFunc(pkg.files, func(id fileID) bool {
@@ -44,7 +43,7 @@ func (r *resolver) classify(pkg *goPackage) {
 // surveyFrom returns an evaluator that leaves a trail of the files that it looks into.
 func (r *resolver) surveyFrom(file fileID) *evaluator {
 	e := r.viewFrom(file, r.files[file].build.home)
-	e.read = r.trail.read
+	e.isSurveying = true
 	e.noteRead(file)
 	return e
 }
@@ -57,7 +56,7 @@ func (r *resolver) findingsOf(place web.Place) *web.Findings {
 }
 
 func (r *resolver) linkWeb(id fileID, out *web.Findings) {
-	if found := r.surveyed[id]; found != nil {
+	if found := r.surveyOf(id); found != nil {
 		out.Routes, out.Requests = append(out.Routes, found.Routes...), append(out.Requests, found.Requests...)
 	}
 	file := &r.files[id]
@@ -134,13 +133,13 @@ func (r *resolver) callersOf(project *resolve.Project, functions []symbol, withT
 		if name == "main" || name == "init" || r.decl(s).Is(facts.IsTest) {
 			continue
 		}
-		byName[name] = append(byName[name], s)
+		byName[name], r.trail.sought[name] = append(byName[name], s), true
 		if add(file.pkg); token.IsExported(name) && !file.isTest {
 			add(file.pkg.importedBy...)
 		}
 	}
 	slices.Sort(files)
-	r.trail.noteSearch(files, byName)
+	r.trail.mark(wasSearched, files...)
 	callers := make([][]symbol, len(files))
 	project.Each(len(files), func(i int) {
 		if withTests || !r.files[files[i]].isTest {

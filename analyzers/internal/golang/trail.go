@@ -76,7 +76,7 @@ func (r *resolver) Declared(id fileID, version *facts.File) (keys []resolve.Key)
 
 // Describe implements resolve.Tracker.
 func (r *resolver) Describe(id fileID, out *resolve.Offers) {
-	if out.AreKept = r.open != nil; out.AreKept {
+	if out.AreKept = r.patch != nil; out.AreKept {
 		return
 	}
 	file := &r.files[id]
@@ -154,19 +154,7 @@ func (r *resolver) earlierVersion(id fileID, before *facts.File) *sourceFile {
 // outline spells all of a file but the statements of its functions. Local types
 // belong to it, since any type may implement any interface.
 func (f *sourceFile) outline() []byte {
-	o := facts.Outline{
-		File: f.File,
-		ListsDecls: func(kind facts.ExprKind) bool {
-			return kind == structExpr || kind == interfaceExpr || kind == embeddedExpr
-		},
-		ShowsValue:   func(decl *facts.Decl) bool { return !decl.Kind.IsCallable() || decl.Type == 0 },
-		ShowsHeading: func(*facts.Decl) bool { return false },
-	}
-	o.OnName = func(name string) {
-		if index, isQualifier := f.qualifiers[name]; isQualifier {
-			o.AddText(f.imports[index].path)
-		}
-	}
+	o := f.newOutline(func(decl *facts.Decl) bool { return !decl.Kind.IsCallable() || decl.Type == 0 }, func(*facts.Decl) bool { return false })
 	o.AddFile()
 	for i, imported := range f.imports {
 		if imported.path == "C" || slices.Contains(f.dotImports, i) {
@@ -184,4 +172,17 @@ func (f *sourceFile) outline() []byte {
 		}
 	}
 	return o.Text
+}
+
+func (f *sourceFile) newOutline(showsValue, showsHeading func(*facts.Decl) bool) *facts.Outline {
+	o := &facts.Outline{File: f.File, ShowsValue: showsValue, ShowsHeading: showsHeading}
+	o.ListsDecls = func(kind facts.ExprKind) bool {
+		return kind == structExpr || kind == interfaceExpr || kind == embeddedExpr
+	}
+	o.OnName = func(name string) {
+		if index, isQualifier := f.qualifiers[name]; isQualifier {
+			o.AddText(f.imports[index].path)
+		}
+	}
+	return o
 }
