@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/goregraph/goregraph/artifacts/yamlfault"
 )
 
 const baselineVersion = 1
@@ -49,8 +51,8 @@ func ParseBaseline(text []byte) (*Baseline, error) {
 	if baseline.Version != baselineVersion {
 		return nil, fmt.Errorf("version %d is not known; this release reads version %d", baseline.Version, baselineVersion)
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		plain := strings.NewReplacer("yaml: ", "", "unmarshal errors: ", "", " not found in type gate.entry", " is not known", " not found in type gate.Baseline", " is not known")
-		return nil, errors.New(plain.Replace(strings.Join(strings.Fields(err.Error()), " ")))
+		plain := strings.NewReplacer("unmarshal errors: ", "", " not found in type gate.entry", " is not known", " not found in type gate.Baseline", " is not known")
+		return nil, errors.New(plain.Replace(strings.Join(strings.Fields(yamlfault.Describe(err, text)), " ")))
 	}
 	var nodes struct{ Accepted []yaml.Node }
 	if err := yaml.Unmarshal(text, &nodes); err != nil {

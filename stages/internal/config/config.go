@@ -19,6 +19,7 @@ import (
 
 	"github.com/goregraph/goregraph/analyzers"
 	"github.com/goregraph/goregraph/artifacts/output"
+	"github.com/goregraph/goregraph/artifacts/yamlfault"
 )
 
 // FileName is the optional file in a project's root.
@@ -92,7 +93,7 @@ func parseYAML(raw []byte) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for _, into := range []*yaml.Node{&document, &second} {
 		if err := decoder.Decode(into); err != nil && !errors.Is(err, io.EOF) {
-			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, errors.New(yamlfault.Describe(err, text))
 		}
 	}
 	if len(second.Content) > 0 && !isNull(second.Content[0]) {

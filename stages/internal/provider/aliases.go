@@ -13,6 +13,7 @@ import (
 
 	"github.com/goregraph/goregraph/analyzers"
 	"github.com/goregraph/goregraph/artifacts/system"
+	"github.com/goregraph/goregraph/artifacts/yamlfault"
 )
 
 // aliasFile is the workspace file, as it is read or applied.
@@ -32,7 +33,7 @@ func ReadAliases(file string, content []byte) (system.Settings, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return aliases.Settings, nil
 		} else if err != nil {
-			return aliases.Settings, fmt.Errorf("%s: %s", file, strings.TrimPrefix(err.Error(), "yaml: "))
+			return aliases.Settings, fmt.Errorf("%s: %s", file, yamlfault.Describe(err, text))
 		}
 		for _, root := range document.Content {
 			if err := aliases.readRoot(root); err != nil {

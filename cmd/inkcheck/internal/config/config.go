@@ -20,6 +20,7 @@ import (
 
 	"github.com/goregraph/goregraph/analyzers/ink"
 	"github.com/goregraph/goregraph/artifacts/report"
+	"github.com/goregraph/goregraph/artifacts/yamlfault"
 	"github.com/goregraph/goregraph/cmd/inkcheck/internal/story"
 	"github.com/goregraph/goregraph/stages/explore"
 )
@@ -77,7 +78,7 @@ func parse(raw []byte, exists func(entrypoint string) bool) (*Config, []string) 
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for i := range documents {
 		if err := decoder.Decode(&documents[i]); err != nil && !errors.Is(err, io.EOF) {
-			return nil, []string{"root: " + strings.TrimPrefix(err.Error(), "yaml: ") + unseenCause(text)}
+			return nil, []string{"root: " + yamlfault.Describe(err, text)}
 		}
 	}
 	r, c := &reader{}, &Config{}
@@ -105,16 +106,6 @@ func parse(raw []byte, exists func(entrypoint string) bool) (*Config, []string) 
 		r.ci(ci, c)
 	}
 	return c, r.sorted()
-}
-
-// unseenCause names what an editor does not show, and the library's message does not either.
-func unseenCause(text []byte) string {
-	if bytes.ContainsRune(text, '\u00a0') {
-		return "; the file has a no-break space, which YAML takes for a letter"
-	} else if bytes.Contains(text, []byte("\n\t")) {
-		return "; indent with spaces, not tabs"
-	}
-	return ""
 }
 
 // CleanEntrypoint gives a path with slashes, if it names ink source inside its folder.
