@@ -17,19 +17,27 @@ func (r *relinking) patch(fetch func(...resolve.FileID)) bool {
 		slices.ContainsFunc(r.changes, func(c Change) bool { return c.Edited == nil || c.Edited.before == nil }) {
 		return false
 	}
-	view := r.viewOf(r.family, slices.Clone(known.OfTables))
-	request := r.requestPatch(view, known.Tables, fetch)
 	var linked map[resolve.FileID]File
-	// Whatever goes wrong here, the whole tables give the answer.
-	_ = panics.Try(func() {
-		if resolver := r.family.Patch(&view.Project, r.members[r.family], request); resolver != nil {
-			view.Lookups = slices.Clone(known.OfLinks)
-			if found := r.linkPatch(resolver, request); found != nil {
-				known = recollection{view.ofTables, view.Lookups, resolver.(resolve.Rememberer).Remember(), r.trails}
-				linked = found
+	for _, hasManyReaders := range []bool{false, true} {
+		view, canWiden := r.viewOf(r.family, slices.Clone(known.OfTables)), false
+		request := r.requestPatch(view, known.Tables, fetch)
+		request.HasManyReaders = hasManyReaders
+		// Whatever goes wrong here, the whole tables give the answer.
+		_ = panics.Try(func() {
+			if resolver := r.family.Patch(&view.Project, r.members[r.family], request); resolver != nil {
+				view.Lookups = slices.Clone(known.OfLinks)
+				if found := r.linkPatch(resolver, request); found != nil {
+					known = recollection{view.ofTables, view.Lookups, resolver.(resolve.Rememberer).Remember(), r.trails}
+					linked = found
+				} else if widener, ok := resolver.(resolve.Widener); ok {
+					canWiden = widener.Widen() == nil
+				}
 			}
+		})
+		if !canWiden {
+			break
 		}
-	})
+	}
 	for file, links := range linked {
 		r.patched[file] = links
 	}
@@ -49,10 +57,6 @@ func (r *relinking) requestPatch(view *view, memory []byte, fetch func(...resolv
 	for _, change := range r.changes {
 		request.Before[resolve.FileID(change.Edited.Index)] = change.Edited.before.file
 		request.Load(resolve.FileID(change.Edited.Index))
-	}
-	request.CalledOpenly = func(file resolve.FileID, test func(string) bool) bool {
-		earlier := r.inputs[file].Earlier
-		return earlier == nil || slices.ContainsFunc(earlier.OpenCalls, func(call OpenCall) bool { return test(call.Name) })
 	}
 	return request
 }

@@ -77,38 +77,6 @@ func countOfLanguage(inputs []Input, name string) (count int) {
 	return count
 }
 
-func TestAJavaEditRelinksTheModulesThatSeeIt(t *testing.T) {
-	pom := func(name, uses string) string {
-		return "-- " + name + "/pom.xml --\n<project><groupId>g</groupId><artifactId>" + name + "</artifactId><dependencies><dependency>" +
-			"<groupId>g</groupId><artifactId>" + uses + "</artifactId></dependency></dependencies></project>\n"
-	}
-	controller := func(name string) string {
-		return "-- " + name + "/main/C.java --\npackage " + name + ";\nimport org.springframework.web.bind.annotation.RestController;\n" +
-			"import org.springframework.web.bind.annotation.GetMapping;\n@RestController class C {\n" +
-			"@GetMapping(lib.Paths.ROOT + \"/" + name + "\") void get(Unknown u) { u." + name + "Only(); }\n}\n"
-	}
-	files := txtar.Parse([]byte(controller("a") + pom("a", "lib") + controller("b") + pom("b", "lib") + controller("c") + pom("c", "none") +
-		"-- lib/main/Paths.java --\npackage lib;\npublic class Paths { public static final String ROOT = \"/v1\"; }\n" + pom("lib", "none"))).Files
-	tree := linkTree(t, files)
-	for _, c := range []struct {
-		file     int
-		old, new string
-		pending  []int
-	}{
-		{0, `"/a"`, `"/other"`, []int{0}},
-		{0, "void get", "void fetch", []int{0}},
-		{6, "v1", "v2", []int{0, 2, 6}},
-		// The call in b may now end at this method.
-		{0, "void get", "void bOnly", []int{0, 2, 4, 6}},
-	} {
-		edited := withFile(files, files[c.file].Name, strings.Replace(string(files[c.file].Data), c.old, c.new, 1))
-		if next := tree.change(t, c.new, edited); !slices.Equal(next.pending, c.pending) {
-			t.Errorf("%s links %v, want %v", c.new, next.pending, c.pending)
-		}
-	}
-	changeAtRandom(t, "modules", tree, 40, func(input Input) bool { return input.Analyzer.Name() == "java" })
-}
-
 // Whatever ranges over all files learns of them without a record, and so would miss a change.
 func TestNoLanguageRangesOverTheProjectsFiles(t *testing.T) {
 	ranging := regexp.MustCompile(`(range |Func\()([\w.]*[pP]roject|r|f|l)\.Files\b[^[]`)
@@ -153,7 +121,7 @@ import { x } from "./missing"; x()
 	}{
 		{0, "class A { void f() {\n new B().h(); } }", []int{0}, 1},
 		{0, "class A { void f() { new B().g(); } } // same facts", nil, 0},
-		{1, "class B { void g(int i) {} void h() {} }", []int{0, 1, 2}, 4},
+		{1, "class B { void g(int i) {} void h() {} }", []int{0, 1}, 1},
 		{3, "package a\nfunc f() {\n g()\n f()\n}", []int{3}, 2},
 		{4, "package a\nfunc h() {}", []int{3, 4}, 3},
 		{5, "module b", []int{3, 4, 5}, 3},

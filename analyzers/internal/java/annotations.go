@@ -36,7 +36,7 @@ func (f *tracer) isType(t *jtype, qualified ...string) bool {
 	}
 	name := libraryName(t)
 	return name != "" && slices.ContainsFunc(qualified, func(q string) bool {
-		return q == name || hasNameSuffix(q, name) && f.web.wholePackages[q[:len(q)-len(name)-1]]
+		return q == name || hasNameSuffix(q, name) && f.isImportedWhole(q[:len(q)-len(name)-1])
 	})
 }
 
@@ -117,11 +117,11 @@ func (f *tracer) annotated(m *member, pkg string, names ...string) annotation {
 }
 
 func (f *tracer) annotatedWithin(m *member, outer *annotation, depth int, pkg string, names []string) annotation {
-	for _, id := range m.unit.ExprList(m.decl.Annotations) {
+	for _, id := range f.annotationsOf(m) {
 		a := annotation{term{u: m.unit, id: id}, outer}
 		simple := a.typeName()
 		wanted := slices.Contains(names, simple)
-		if !wanted && (depth == 0 || !f.web.composed[simple]) {
+		if !wanted && (depth == 0 || !f.isComposed(simple)) {
 			continue
 		}
 		t := f.file(m.unit).names.typeOf(a.expr().X)
@@ -167,9 +167,9 @@ func (c *class) lineage() []*member {
 type operation []candidate
 
 // operations returns the instance methods that a class declares or inherits.
-func (c *class) operations() (all []operation) {
+func (f *tracer) operations(c *class) (all []operation) {
 	byName := map[string][]int{}
-	for _, owner := range append([]*jtype{c.self}, c.ancestors...) {
+	for _, owner := range append([]*jtype{c.self}, f.signed(c).ancestors...) {
 		if !isProjectClass(owner) {
 			continue
 		}

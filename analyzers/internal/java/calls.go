@@ -145,7 +145,7 @@ func (v *evaluator) methodsOf(t *jtype, name string, from *class) search {
 			v.pushMethods(&s, v.unit.object, name)
 		case view.is(kindContested):
 			for _, rival := range view.args {
-				v.candidates = append(v.candidates, appendMethods(nil, rival, name)...)
+				v.candidates = append(v.candidates, v.appendMethods(nil, rival, name)...)
 			}
 			s.contested, s.unknown = true, true
 		case view == nil || view.kind == kindPackage:
@@ -159,7 +159,7 @@ func (v *evaluator) methodsOf(t *jtype, name string, from *class) search {
 }
 
 func (v *evaluator) pushMethods(s *search, t *jtype, name string) {
-	v.candidates = append(v.candidates[:s.start], appendMethods(v.candidates[s.start:], t, name)...)
+	v.candidates = append(v.candidates[:s.start], v.appendMethods(v.candidates[s.start:], t, name)...)
 	if t.class.open {
 		s.outside, s.unknown = true, s.unknown || slices.Contains(t.class.ancestors, nil)
 	}
@@ -233,7 +233,7 @@ func (v *evaluator) bindConstructor(c *call, created *jtype) {
 	case created.is(kindContested):
 		c.binding = resolve.Ambiguous
 	case !created.is(kindClass):
-	case created.class.signed().constructors == nil:
+	case v.signed(created.class).constructors == nil:
 		c.binding = resolve.Exact
 	default:
 		for m := created.class.constructors; m != nil; m = m.next {

@@ -26,6 +26,11 @@ type unit struct {
 	hasImports, hasSupers bool
 	// sign, in a patch, gives the members their types. It is nil once they have them.
 	sign func()
+
+	// identity digests the path, and place all that decides who sees the file's classes.
+	identity, place resolve.Digest
+	// offered is what the recognisers have added to the web index for the file.
+	offered []resolve.Entry
 }
 
 func (u *unit) isLibrary() bool { return u.id == resolve.NoFile }
@@ -66,9 +71,7 @@ type class struct {
 	// open says that an ancestor is not known.
 	open     bool
 	isObject bool
-	// isUnsigned is set in a patch until the members are needed.
-	isUnsigned bool
-	boxes      primitive
+	boxes    primitive
 
 	nested map[string]*class
 	fields map[string]*field
@@ -77,23 +80,11 @@ type class struct {
 	constructors *method
 	// routines are the methods and constructors in source order.
 	routines []*method
+
+	outside
 }
 
 func (c *class) isInterface() bool { return c.decl.Kind == facts.Interface }
-
-// signed returns c with the types of its own and inherited members. Whatever
-// binds a call must take fields, methods and constructors from here.
-func (c *class) signed() *class {
-	if c.isUnsigned {
-		c.isUnsigned = false
-		for _, t := range append([]*jtype{c.raw}, c.ancestors...) {
-			if t.is(kindClass) && t.class.unit.sign != nil {
-				t.class.unit.sign()
-			}
-		}
-	}
-	return c
-}
 
 // inherits reports whether c is other or a subtype of it.
 func (c *class) inherits(other *class) bool {
@@ -118,6 +109,7 @@ type method struct {
 // declareMembers builds a file's classes without the types that they name.
 func (u *unit) declareMembers() {
 	u.declared = map[facts.DeclID]*jtype{}
+	defer u.identifyClasses()
 	for i := range u.Decls {
 		decl := &u.Decls[i]
 		if !decl.Kind.IsType() && decl.Kind != facts.Field && decl.Kind != facts.Method && decl.Kind != facts.Constructor {
@@ -162,13 +154,20 @@ func (u *unit) declareClass(m member, name string) {
 }
 
 func (u *unit) declareVariables(typeParams facts.List) (variables []*jtype) {
-	for _, id := range u.DeclList(typeParams) {
+	for i, id := range u.DeclList(typeParams) {
 		if u.declared[id] == nil {
-			u.declared[id] = &jtype{kind: kindVariable}
+			u.declared[id] = &jtype{kind: kindVariable, slot: uint16(u.depthOf(id)<<8 + i)}
 		}
 		variables = append(variables, u.declared[id])
 	}
 	return variables
+}
+
+func (u *unit) depthOf(id facts.DeclID) (depth int) {
+	for ; id != 0; id = u.Decls[id].Parent {
+		depth++
+	}
+	return depth
 }
 
 // resolveBounds gives a file's type variables their bounds.

@@ -8,8 +8,8 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// district is the part of a project that edits of any kind can concern: the edited
-// modules and their users, which are linked again, and all that those depend on.
+// district is the part of a project whose offers edits of any kind can change: the edited
+// modules and their users, whose files can be linked again, and all that those depend on.
 type district struct {
 	memory               *memory
 	isRelinked, isLoaded map[*module]bool
@@ -70,7 +70,7 @@ func (r *resolver) linkDistrict(project *resolve.Project, m *memory, edits resol
 		r.nestedNames[name] = true
 	}
 	r.buildTables(project, append(loaded, r.all[len(own):]...))
-	if !r.addOutsiders(modules, loaded, edits) {
+	if !d.keepsContributions(loaded) {
 		return false
 	}
 	r.indexWeb(project, loaded)
@@ -104,7 +104,6 @@ func newDistrict(m *memory, modules, edited []*module) *district {
 		for _, seed := range seeds {
 			spread(seed, d.isRelinked, func(used *module) []*module { return users[used] })
 		}
-		loadedDirs := map[string]bool{}
 		for user := range d.isRelinked {
 			spread(user, d.isLoaded, func(user *module) (used []*module) {
 				for _, dependency := range user.dependencies {
@@ -113,14 +112,9 @@ func newDistrict(m *memory, modules, edited []*module) *district {
 				return used
 			})
 		}
-		for used := range d.isLoaded {
-			loadedDirs[used.dir] = true
-		}
-		// A library runs with its application's settings, and a search of a module's users may come upon the edit.
+		// A library runs with its application's setup.
 		seeds = slices.DeleteFunc(slices.Clone(modules), func(other *module) bool {
-			isConcerned := usesFramework && d.isRelinked[hosts[other]] ||
-				slices.ContainsFunc(m.Modules[other.dir].Asked, func(dir string) bool { return loadedDirs[dir] || dir != other.dir })
-			return d.isRelinked[other] || !isConcerned
+			return d.isRelinked[other] || !usesFramework || !d.isRelinked[hosts[other]]
 		})
 	}
 	return d
@@ -135,31 +129,26 @@ func spread(start *module, marked map[*module]bool, next func(*module) []*module
 	}
 }
 
-// addOutsiders adds the method names of the other modules, and reports whether
-// what the district adds to the project's tables still suits the links of those.
-func (r *resolver) addOutsiders(modules []*module, loaded []*unit, edits resolve.Patch) bool {
-	d, byModule := r.district, map[*module][]*unit{}
+// keepsContributions reports whether the edits leave alone what the web index of other modules is built on.
+func (d *district) keepsContributions(loaded []*unit) bool {
+	byModule := map[*module][]*unit{}
 	for _, u := range loaded {
-		byModule[u.module] = append(byModule[u.module], u)
+		if d.isRelinked[u.module] {
+			byModule[u.module] = append(byModule[u.module], u)
+		}
 	}
-	before := map[string]bool{}
-	for _, m := range modules {
-		known := d.memory.Modules[m.dir]
-		for name := range strings.FieldsSeq(known.MethodNames) {
-			if before[name] = true; !d.isLoaded[m] {
-				r.methodNames[name] = true
-			}
-		}
-		if !d.isRelinked[m] {
-			continue
-		}
-		now := contributionOf(byModule[m])
-		if now.UsesFramework != known.UsesFramework || now.IsApplication != known.IsApplication ||
-			d.memory.usesFramework() && (now.WholePackages != known.WholePackages || now.Composed != known.Composed) {
+	for m, units := range byModule {
+		known, now := d.memory.Modules[m.dir], contributionOf(units)
+		if now.UsesFramework != known.UsesFramework || d.memory.usesFramework() && now != known {
 			return false
 		}
 	}
-	// A call of a name that the project lacks counts as external.
-	hasChanged := func(name string) bool { return before[name] != r.methodNames[name] }
-	return !slices.ContainsFunc(r.all[:len(r.units)], func(u *unit) bool { return !d.isRelinked[u.module] && edits.CalledOpenly(u.id, hasChanged) })
+	return true
+}
+
+// askUsersOf must come before a tracer reads anything of the modules that use one.
+func (f *tracer) askUsersOf(used *module) {
+	if !f.district.relinks(used) {
+		panic("the users of a module are not loaded") // the patch is given up
+	}
 }

@@ -16,7 +16,7 @@ func (v *evaluator) targetOf(id facts.ExprID) *jtype {
 	defer func() { v.depth-- }()
 	s := &v.slots[id]
 	if holder := &v.unit.Decls[s.holder]; holder.Kind == facts.Lambda {
-		if function, ok := functionOf(v.targetOf(v.lambdas[s.holder])); ok {
+		if function, ok := v.functionOf(v.targetOf(v.lambdas[s.holder])); ok {
 			return function.result.seenFrom(function.owner).bare()
 		}
 		return nil
@@ -53,7 +53,7 @@ func (v *evaluator) parameterFor(c *call, id facts.ExprID) *jtype {
 	v.absorb(c, at)
 	param := c.apply(c.chosen.parameter(at, c.spread)).bare()
 	for _, rival := range c.rivals {
-		if len(rival.params) != len(c.chosen.params) || !sameInputs(rival.parameter(at, c.spread && rival.variadic), c.chosen.parameter(at, c.spread)) {
+		if len(rival.params) != len(c.chosen.params) || !v.sameInputs(rival.parameter(at, c.spread && rival.variadic), c.chosen.parameter(at, c.spread)) {
 			return nil
 		}
 	}
@@ -61,9 +61,9 @@ func (v *evaluator) parameterFor(c *call, id facts.ExprID) *jtype {
 }
 
 // sameInputs reports whether two parameter types would give a lambda the same parameters.
-func sameInputs(a, b *jtype) bool {
-	first, isFunction := functionOf(a)
-	second, alsoFunction := functionOf(b)
+func (v *evaluator) sameInputs(a, b *jtype) bool {
+	first, isFunction := v.functionOf(a)
+	second, alsoFunction := v.functionOf(b)
 	if !isFunction || !alsoFunction {
 		return sameErasure(a, b)
 	}
@@ -72,7 +72,7 @@ func sameInputs(a, b *jtype) bool {
 
 // inputsOf returns the parameter types of the function that an expression stands for.
 func (v *evaluator) inputsOf(id facts.ExprID) (inputs []*jtype, known bool) {
-	function, known := functionOf(v.targetOf(id))
+	function, known := v.functionOf(v.targetOf(id))
 	if known {
 		for _, param := range function.params {
 			input := param.seenFrom(function.owner)
@@ -147,7 +147,7 @@ func (v *evaluator) plainResult(id facts.ExprID) *jtype {
 
 // functionFits judges a lambda or a method reference as an argument.
 func (v *evaluator) functionFits(id facts.ExprID, param *jtype) verdict {
-	function, ok := functionOf(param)
+	function, ok := v.functionOf(param)
 	if !ok {
 		if param.isUnknown() || param.kind == kindForeign || param.kind == kindClass && (param.class.open && param.class.isInterface() || param.isObject()) {
 			return maybe
@@ -181,8 +181,8 @@ func (v *evaluator) functionFits(id facts.ExprID, param *jtype) verdict {
 // suitsBetter reports whether the first of two unrelated functional interfaces
 // is the more specific for a function.
 func (v *evaluator) suitsBetter(id facts.ExprID, a, b *jtype) bool {
-	first, isFunction := functionOf(a)
-	second, alsoFunction := functionOf(b)
+	first, isFunction := v.functionOf(a)
+	second, alsoFunction := v.functionOf(b)
 	if !isFunction || !alsoFunction {
 		return false
 	}
@@ -207,7 +207,7 @@ func (v *evaluator) unifyStatedParameters(c *call, param *jtype, id facts.ExprID
 	if e.Kind != facts.Func || !v.isExplicit(&v.unit.Decls[e.Decl]) {
 		return
 	}
-	function, ok := functionOf(param)
+	function, ok := v.functionOf(param)
 	for i, declared := range v.unit.DeclList(v.unit.Decls[e.Decl].Params) {
 		if ok && i < len(function.params) {
 			v.unify(c, function.params[i].seenFrom(function.owner), v.typeOf(v.unit.Decls[declared].Type))
@@ -239,7 +239,7 @@ func (v *evaluator) referenced(e *facts.Expr) search {
 	}
 	s := search{start: len(v.candidates), outside: !holder.is(kindClass)}
 	if holder.is(kindClass) {
-		for m := holder.class.signed().constructors; m != nil; m = m.next {
+		for m := v.signed(holder.class).constructors; m != nil; m = m.next {
 			v.candidates = append(v.candidates, candidate{m, holder})
 		}
 	}

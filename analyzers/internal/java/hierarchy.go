@@ -28,14 +28,14 @@ func (s *scope) supersOf(c *class) []*jtype {
 	if s.pendingSupers[c] = nil; s.shelf != nil {
 		s.shelf.prepare(c.unit)
 	}
-	there := scope{resolver: s.resolver, unit: c.unit, pendingSupers: s.pendingSupers, pendingDepth: s.pendingDepth + 1}
+	there := scope{reader: s.reader, unit: c.unit, pendingSupers: s.pendingSupers, pendingDepth: s.pendingDepth + 1}
 	supers := there.typesOf(c.decl.Supers)
 	switch {
 	case c.isObject || c.isInterface() || c.decl.Is(hasSuperclass):
 	case c.decl.Kind == facts.Enum:
-		supers = slices.Insert(supers, 0, s.lang(c.unit, "Enum").withArgs([]*jtype{c.self}))
+		supers = slices.Insert(supers, 0, there.lang("Enum").withArgs([]*jtype{c.self}))
 	case c.decl.Kind == facts.Record:
-		supers = slices.Insert(supers, 0, s.lang(c.unit, "Record"))
+		supers = slices.Insert(supers, 0, there.lang("Record"))
 	case c.name != "" || len(supers) == 0:
 		supers = slices.Insert(supers, 0, c.unit.object)
 	}
@@ -93,6 +93,7 @@ func (c *class) collectAncestors() {
 
 // memberType returns the member class that c declares or inherits.
 func (s *scope) memberType(c *class, name string) *class {
+	s.lookFor(name)
 	if nested := c.nested[name]; nested != nil || !s.nestedNames[name] {
 		return nested
 	}
@@ -139,8 +140,8 @@ func (m *member) isAccessibleIn(u *unit, from *class) bool {
 }
 
 // fieldOf returns the field that a class type declares or inherits, with its type.
-func fieldOf(t *jtype, name string) (*field, *jtype) {
-	if f := t.class.signed().fields[name]; f != nil {
+func (r *reader) fieldOf(t *jtype, name string) (*field, *jtype) {
+	if f := r.signed(t.class).fields[name]; f != nil {
 		return f, f.typ.seenFrom(t)
 	}
 	for _, ancestor := range t.class.ancestors {
@@ -181,8 +182,8 @@ func sameSignature(a, b candidate) bool {
 
 // appendMethods appends the methods of a name that a class type declares or
 // inherits, without those that are overridden.
-func appendMethods(found []candidate, t *jtype, name string) []candidate {
-	found = appendOverloads(found, t.class.signed().methods[name], t, t.class)
+func (r *reader) appendMethods(found []candidate, t *jtype, name string) []candidate {
+	found = appendOverloads(found, r.signed(t.class).methods[name], t, t.class)
 	for _, ancestor := range t.class.ancestors {
 		if !ancestor.is(kindClass) {
 			continue
@@ -234,16 +235,16 @@ func (c candidate) supersedes(earlier candidate) bool {
 }
 
 // functionOf returns the one abstract method of a functional interface.
-func functionOf(t *jtype) (function candidate, ok bool) {
+func (r *reader) functionOf(t *jtype) (function candidate, ok bool) {
 	if t.is(kindIntersection) {
 		for _, part := range t.args {
-			if function, ok = functionOf(part.erased()); ok {
+			if function, ok = r.functionOf(part.erased()); ok {
 				break
 			}
 		}
 		return function, ok
 	}
-	if !t.is(kindClass) || !t.class.signed().isInterface() {
+	if !t.is(kindClass) || !r.signed(t.class).isInterface() {
 		return candidate{}, false
 	}
 	for i := -1; i < len(t.class.ancestors); i++ {
@@ -263,7 +264,7 @@ func functionOf(t *jtype) (function candidate, ok bool) {
 				return candidate{m, t}, true
 			}
 			// A default method further down may have taken its place.
-			for _, inherited := range appendMethods(nil, t, name) {
+			for _, inherited := range r.appendMethods(nil, t, name) {
 				if inherited.method == m {
 					return inherited, true
 				}

@@ -9,7 +9,9 @@ import (
 
 // importTable is what a file's imports bring into scope.
 type importTable struct {
-	types map[string]*jtype
+	// resolved has the type or package of each import, or nil.
+	resolved []*jtype
+	types    map[string]*jtype
 	// statics maps a member's name to the types that it is imported from.
 	statics map[string][]*jtype
 	// onDemand holds packages and types, and staticOnDemand types.
@@ -17,27 +19,22 @@ type importTable struct {
 	// fromModules are the packages of imported modules, which any other import hides.
 	fromModules []string
 	// deferred holds, by name, the imports that a patch has not needed yet.
-	deferred map[string][]facts.Import
+	deferred map[string][]int
 }
 
 func (r *resolver) resolveImports(u *unit) {
-	u.object = r.lang(u, "Object")
+	u.object = r.visibleClass(u, "java.lang", "Object", true)
 	table := &u.imports
-	for _, imported := range u.Imports {
-		name := u.Str(imported.Path)
-		switch imported.Flags {
-		case 0, importStatic:
-			if table.deferred != nil {
-				table.deferred[simpleName(name)] = append(table.deferred[simpleName(name)], imported)
-			} else {
-				r.resolveSingleImport(u, imported)
-			}
-		case importStatic | importOnDemand:
-			table.staticOnDemand = append(table.staticOnDemand, r.importedType(u, imported))
-		case importOnDemand:
-			table.onDemand = append(table.onDemand, r.importedType(u, imported))
-		case importModule:
+	table.resolved = make([]*jtype, len(u.Imports))
+	for i, imported := range u.Imports {
+		switch name := u.Str(imported.Path); {
+		case imported.Flags&requiresModule != 0:
+		case imported.Flags == importModule:
 			table.fromModules = append(table.fromModules, r.modulePackages[name]...)
+		case table.deferred != nil && imported.Flags&^importStatic == 0:
+			table.deferred[simpleName(name)] = append(table.deferred[simpleName(name)], i)
+		default:
+			r.resolveImport(u, i)
 		}
 	}
 	if u.isLibrary() {
@@ -45,12 +42,18 @@ func (r *resolver) resolveImports(u *unit) {
 	}
 }
 
-func (r *resolver) resolveSingleImport(u *unit, imported facts.Import) {
-	table, name, t := &u.imports, simpleName(u.Str(imported.Path)), r.importedType(u, imported)
-	if imported.Flags == importStatic {
-		put(&table.statics, name, append(table.statics[name], t))
-	} else {
+func (r *resolver) resolveImport(u *unit, index int) {
+	table, imported := &u.imports, u.Imports[index]
+	name, t := simpleName(u.Str(imported.Path)), r.importedType(u, imported)
+	switch table.resolved[index] = t; imported.Flags {
+	case 0:
 		put(&table.types, name, t)
+	case importStatic:
+		put(&table.statics, name, append(table.statics[name], t))
+	case importStatic | importOnDemand:
+		table.staticOnDemand = append(table.staticOnDemand, t)
+	case importOnDemand:
+		table.onDemand = append(table.onDemand, t)
 	}
 }
 
@@ -75,7 +78,7 @@ func (r *resolver) canonical(u *unit, name string) *jtype {
 	if dot < 0 || strings.Count(name, ".") > maxPendingDepth {
 		return nil
 	}
-	if t := r.topLevel(u, name[:dot], name[dot+1:], true); t != nil {
+	if t := r.visibleClass(u, name[:dot], name[dot+1:], true); t != nil {
 		return t
 	}
 	if outer := r.canonical(u, name[:dot]); outer.is(kindClass) && outer.class.nested[name[dot+1:]] != nil {
@@ -85,10 +88,16 @@ func (r *resolver) canonical(u *unit, name string) *jtype {
 }
 
 // lang returns a class of java.lang.
-func (r *resolver) lang(u *unit, name string) *jtype { return r.topLevel(u, "java.lang", name, true) }
+func (s *scope) lang(name string) *jtype { return s.topLevel("java.lang", name, true) }
 
-// topLevel returns the class of a package that a file sees, or nil.
-func (r *resolver) topLevel(u *unit, pkg, name string, imported bool) *jtype {
+// topLevel returns the class of a package that the file sees, or nil.
+func (s *scope) topLevel(pkg, name string, imported bool) *jtype {
+	s.lookFor(name)
+	return s.visibleClass(s.unit, pkg, name, imported)
+}
+
+// visibleClass is topLevel without a record of the look-up.
+func (r *resolver) visibleClass(u *unit, pkg, name string, imported bool) *jtype {
 	if r.shelf != nil {
 		r.shelf.open(pkg, name)
 	}

@@ -81,7 +81,7 @@ func (v *evaluator) passDown(c *call) {
 			pending, wants = append(pending, param), wants || arg.deferred.wantsTarget && param.mentions(isOpen)
 		case arg.isFunction && len(c.variables) > 0:
 			pending = append(pending, param)
-			if function, ok := functionOf(param); ok {
+			if function, ok := v.functionOf(param); ok {
 				wants = wants || slices.ContainsFunc(function.params, func(t *jtype) bool { return t.seenFrom(function.owner).mentions(isOpen) })
 			}
 		}
@@ -212,7 +212,7 @@ func (v *evaluator) absorb(c *call, end int) {
 }
 
 func (v *evaluator) absorbFunction(c *call, param *jtype, id facts.ExprID) {
-	function, ok := functionOf(param)
+	function, ok := v.functionOf(param)
 	if !ok {
 		return
 	}

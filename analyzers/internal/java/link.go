@@ -19,7 +19,10 @@ type linker struct {
 // Link reports a file's imports, calls, dispatch relations and references.
 func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 	u := r.units[file]
-	l := linker{evaluator: r.newEvaluator(u), out: out, calledOwners: map[calledOwner]bool{}}
+	if r.shelf != nil {
+		r.shelf.complete(u)
+	}
+	l := linker{evaluator: reader{r, out.Reads}.newEvaluator(u), out: out, calledOwners: map[calledOwner]bool{}}
 	out.Package, out.Artifact = u.pkg, u.module.artifact
 	out.HoldsTests = u.isTest || slices.ContainsFunc(u.Imports, func(imported facts.Import) bool {
 		name := u.Str(imported.Path) + "."
@@ -59,7 +62,7 @@ func (l *linker) reportCall(site facts.Site, c *call) {
 			reported.Binding = resolve.External
 		}
 	case resolve.Unbound:
-		if !constructs && !l.methodNames[reported.Name] {
+		if !constructs && !l.isMethodName(reported.Name) {
 			reported.Binding = resolve.External
 		}
 	}
@@ -144,7 +147,7 @@ func (l *linker) reportDispatch(c *class) {
 	if !slices.ContainsFunc(c.ancestors, isProjectClass) {
 		return
 	}
-	for _, m := range c.routines {
+	for _, m := range l.signed(c).routines {
 		if m.decl.Kind == facts.Method && m.isListed() && !m.decl.Is(facts.Static|facts.Private) {
 			l.reportOverridden(c, candidate{m, c.self})
 		}
@@ -192,7 +195,7 @@ func (l *linker) reportInheritedImplementations(c *class) {
 			if wanted.decl.Is(facts.Static | facts.Private) {
 				continue
 			}
-			for _, m := range appendMethods(nil, c.self, wanted.unit.Str(wanted.decl.Name)) {
+			for _, m := range l.appendMethods(nil, c.self, wanted.unit.Str(wanted.decl.Name)) {
 				if m.outer != c && !m.outer.isInterface() && !m.outer.isObject && m.isListed() && sameSignature(m, candidate{wanted, ancestor}) {
 					l.out.Dispatch = append(l.out.Dispatch, resolve.Dispatch{Type: resolve.Overrides, From: m.symbol(), To: wanted.symbol()})
 				}

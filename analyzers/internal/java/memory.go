@@ -4,9 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
@@ -18,38 +16,17 @@ type memory struct {
 	// Descriptors are the places of the module-info.java files.
 	Descriptors    []int
 	NestedNames    string
+	MethodNames    string
+	Layout         resolve.Digest
 	ModulePackages map[string][]string
 	// Modules go by their folders.
 	Modules map[string]moduleMemory
 }
 
-// moduleMemory is what a module adds to the tables of the whole project, and what it takes from others.
+// moduleMemory is what a module adds to the webIndex of the whole project.
 type moduleMemory struct {
-	MethodNames string
-	// These are for the recognisers; see webIndex.
 	WholePackages, Composed      string
 	UsesFramework, IsApplication bool
-	// Asked holds the folders of the modules whose users the recognisers have searched.
-	Asked []string
-}
-
-// askings records which modules' recognisers look beyond what those depend on.
-type askings struct {
-	mutex sync.Mutex
-	asked map[[2]*module]bool
-}
-
-// askUsersOf must come before a tracer reads anything of the modules that use one.
-func (f *tracer) askUsersOf(used *module) {
-	if f.district != nil && !f.district.isRelinked[used] {
-		panic("the users of a module are not loaded") // the patch is given up
-	}
-	f.askings.mutex.Lock()
-	defer f.askings.mutex.Unlock()
-	if f.askings.asked == nil {
-		f.askings.asked = map[[2]*module]bool{}
-	}
-	f.askings.asked[[2]*module{f.home, used}] = true
 }
 
 func (c *class) isTopLevel() bool { return c.outer == nil && !c.decl.Is(local) }
@@ -59,9 +36,12 @@ func joined(names map[string]bool) string { return strings.Join(slices.Sorted(ma
 // Remember implements resolve.Rememberer.
 func (r *resolver) Remember() []byte {
 	if r.shelf != nil {
-		return r.shelf.edits.Memory
+		return r.shelf.remember()
 	}
-	m := memory{NestedNames: joined(r.nestedNames), ModulePackages: r.modulePackages, Modules: map[string]moduleMemory{}}
+	m := memory{
+		NestedNames: joined(r.nestedNames), MethodNames: r.methodNames.String(), Layout: r.layout,
+		ModulePackages: r.modulePackages, Modules: map[string]moduleMemory{},
+	}
 	var known []string
 	if r.district != nil {
 		maps.Copy(m.Modules, r.district.memory.Modules)
@@ -86,13 +66,7 @@ func (r *resolver) Remember() []byte {
 		}
 	}
 	for home, units := range byModule {
-		own := contributionOf(units)
-		for pair := range r.askings.asked {
-			if pair[0] == home {
-				own.Asked = append(own.Asked, pair[1].dir)
-			}
-		}
-		m.Modules[home.dir] = own
+		m.Modules[home.dir] = contributionOf(units)
 	}
 	if m.Packages, m.Classes = packages.String(), classes.String(); strings.Count(m.Packages+m.Classes, "\n") != 2*len(r.all) {
 		return nil // a half-typed name spans lines
@@ -100,28 +74,24 @@ func (r *resolver) Remember() []byte {
 	return resolve.Memorize(m)
 }
 
+func (s *shelf) remember() []byte {
+	if len(s.methodNames.added) == 0 {
+		return s.edits.Memory
+	}
+	s.memory.MethodNames = s.methodNames.String()
+	return resolve.Memorize(s.memory)
+}
+
 // contributionOf sums up the units of one module.
 func contributionOf(units []*unit) (own moduleMemory) {
-	methodNames, names := map[string]bool{}, webIndex{wholePackages: map[string]bool{}, composed: map[string]bool{}}
+	names := webIndex{wholePackages: map[string]bool{}, composed: map[string]bool{}}
 	for _, u := range units {
-		u.addMethodNames(methodNames)
 		names.noteNames(u)
 		own.UsesFramework = own.UsesFramework || u.importsFrom(frameworkPackages...)
 		own.IsApplication = own.IsApplication || u.startsApplication()
 	}
-	own.MethodNames = strings.Join(slices.Collect(maps.Keys(methodNames)), " ")
 	own.WholePackages, own.Composed = joined(names.wholePackages), joined(names.composed)
 	return own
-}
-
-func (u *unit) addMethodNames(names map[string]bool) {
-	for _, c := range u.classes {
-		for _, m := range c.routines {
-			if m.isListed() && m.decl.Kind == facts.Method {
-				names[u.Str(m.decl.Name)] = true
-			}
-		}
-	}
 }
 
 func (m *memory) usesFramework() bool {

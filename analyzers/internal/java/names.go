@@ -10,7 +10,7 @@ import (
 
 // scope binds the type names of one file. It serves one goroutine.
 type scope struct {
-	*resolver
+	reader
 	unit *unit
 	// types remembers answers by expression, if it is not nil.
 	types []*jtype
@@ -21,8 +21,8 @@ type scope struct {
 	pendingDepth  int
 }
 
-func (r *resolver) scopeOf(u *unit) *scope {
-	return &scope{resolver: r, unit: u, types: make([]*jtype, len(u.Exprs))}
+func (r reader) scopeOf(u *unit) *scope {
+	return &scope{reader: r, unit: u, types: make([]*jtype, len(u.Exprs))}
 }
 
 func (s *scope) typesOf(list facts.List) []*jtype {
@@ -120,7 +120,7 @@ func (s *scope) typeWithin(outer *jtype, name string) *jtype {
 	case outer.is(kindForeign):
 		return &jtype{kind: kindForeign, name: outer.name + "." + name}
 	case outer.is(kindPackage):
-		if t := s.topLevel(s.unit, outer.name, name, true); t != nil {
+		if t := s.topLevel(outer.name, name, true); t != nil {
 			return t
 		}
 		return unresolved(outer.name+"."+name, name)
@@ -160,6 +160,7 @@ func (s *scope) simpleType(name string, within *class) *jtype {
 	}
 	t := s.fileLevel[name]
 	if t == nil {
+		s.lookFor(name)
 		t = s.fileLevelType(name)
 		put(&s.fileLevel, name, t)
 	}
@@ -178,7 +179,7 @@ func (s *scope) fileLevelType(name string) *jtype {
 	if t := s.importedMember(u.imports.statics[name], name, true); t != nil {
 		return t
 	}
-	if t := s.topLevel(u, u.pkg, name, false); t != nil {
+	if t := s.topLevel(u.pkg, name, false); t != nil {
 		return t
 	}
 	if t := s.importedMember(u.imports.onDemand, name, false); t != nil {
@@ -187,14 +188,14 @@ func (s *scope) fileLevelType(name string) *jtype {
 	if t := s.importedMember(u.imports.staticOnDemand, name, true); t != nil {
 		return t
 	}
-	if t := s.lang(u, name); t != nil {
+	if t := s.lang(name); t != nil {
 		return t
 	}
 	if isLangName(name) {
 		return &jtype{kind: kindForeign, name: "java.lang." + name}
 	}
 	for _, pkg := range u.imports.fromModules {
-		if t := s.topLevel(u, pkg, name, true); t != nil {
+		if t := s.topLevel(pkg, name, true); t != nil {
 			return t
 		}
 	}
@@ -208,7 +209,7 @@ func (s *scope) importedMember(holders []*jtype, name string, static bool) *jtyp
 		var t *jtype
 		switch holder.kind {
 		case kindPackage:
-			t = s.topLevel(s.unit, holder.name, name, true)
+			t = s.topLevel(holder.name, name, true)
 		case kindClass:
 			if nested := s.memberType(holder.class, name); nested != nil && (static || nested.outer == holder.class) {
 				t = nested.raw

@@ -2,6 +2,7 @@ package java
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// patch links edits inside bodies alone where it can, and any others with the modules that they concern.
+// patch loads files on demand if the edits leave the classes' headings alone, and else the modules that they concern.
 func patch(project *resolve.Project, files []resolve.FileID, edits resolve.Patch) resolve.Resolver {
 	m := resolve.Recall[memory](edits)
 	builds := slices.Concat(project.AnalyzedBy(manifests.POM), project.AnalyzedBy(manifests.Gradle))
@@ -20,15 +21,17 @@ func patch(project *resolve.Project, files []resolve.FileID, edits resolve.Patch
 	edits.Load(builds...)
 	packages := strings.Split(m.Packages, "\n")
 	r := newBlankResolver(project, files, func(i int) string { return packages[i] })
-	r.modulePackages = m.ModulePackages
-	// The recognisers follow values through the bodies of any file.
-	isLocal := !m.usesFramework() && len(edits.Before) <= resolve.MaxEditsAlone
+	r.modulePackages, r.layout, r.methodNames.known = m.ModulePackages, m.Layout, m.MethodNames
+	// The web index is built from the bodies of any file.
+	isLocal := !edits.HasManyReaders && !m.usesFramework() && len(edits.Before) <= resolve.MaxEditsAlone
 	for id, before := range edits.Before {
 		u := r.units[id]
-		isLocal = isLocal && bytes.Equal(outline(before), outline(u.File)) && !u.importsFrom(frameworkPackages...)
+		r.methodNames.add(before, -1)
+		r.methodNames.add(u.File, 1)
+		isLocal = isLocal && bytes.Equal(headings(before), headings(u.File)) && !u.importsFrom(frameworkPackages...)
 	}
 	if isLocal {
-		r.shelve(project, files, &m, edits)
+		r.shelve(project, &m, edits)
 	} else if !r.linkDistrict(project, &m, edits) {
 		return nil
 	}
@@ -36,9 +39,9 @@ func patch(project *resolve.Project, files []resolve.FileID, edits resolve.Patch
 }
 
 // shelve makes a resolver load a file when one of its classes is first named.
-func (r *resolver) shelve(project *resolve.Project, files []resolve.FileID, m *memory, edits resolve.Patch) {
+func (r *resolver) shelve(project *resolve.Project, m *memory, edits resolve.Patch) {
 	packages := strings.Split(m.Packages, "\n")
-	r.shelf = &shelf{resolver: r, project: project, edits: edits, classes: strings.Split(m.Classes, "\n"), byPackage: map[string][]int{}}
+	r.shelf = &shelf{resolver: r, project: project, edits: edits, memory: m, classes: strings.Split(m.Classes, "\n"), byPackage: map[string][]int{}}
 	for i, u := range r.all {
 		u.pkg = packages[i]
 		r.shelf.byPackage[u.pkg] = append(r.shelf.byPackage[u.pkg], i)
@@ -46,44 +49,23 @@ func (r *resolver) shelve(project *resolve.Project, files []resolve.FileID, m *m
 	for name := range strings.SplitSeq(m.NestedNames, " ") {
 		r.nestedNames[name] = true
 	}
-	called := map[string]bool{}
-	for id := range edits.Before {
-		u := r.units[id]
-		for _, site := range u.Calls {
-			called[u.Str(u.Exprs[site.Expr].Name)] = true
-		}
-	}
-	for _, own := range m.Modules {
-		for name := range strings.FieldsSeq(own.MethodNames) {
-			if called[name] {
-				r.methodNames[name] = true
-			}
-		}
-	}
-	for id := range edits.Before {
-		place, _ := slices.BinarySearch(files, id)
-		r.shelf.settling(func() { r.shelf.take(place) })
-		for _, c := range r.units[id].classes {
-			c.signed()
-		}
-	}
 }
 
-// outline spells what other files can see of one: all but its bodies and initializers.
-func outline(file *facts.File) []byte {
+// headings spells all of a file that the offers of others can depend on: its classes without their members.
+func headings(file *facts.File) []byte {
 	used := map[string]bool{}
-	o := facts.Outline{File: file, ShowsValue: func(*facts.Decl) bool { return false }, ShowsHeading: func(*facts.Decl) bool { return true }}
-	o.OnName = func(name string) { used[name] = true }
-	o.AddFile()
+	never := func(*facts.Decl) bool { return false }
+	o := facts.Outline{File: file, ShowsValue: never, ShowsHeading: never, OnName: func(name string) { used[name] = true }}
+	o.AddText(file.Str(file.Package))
 	isVisible := make([]bool, len(file.Decls))
 	isVisible[0] = true
 	for id := 1; id < len(file.Decls); id++ {
-		decl := &file.Decls[id]
-		isMember := decl.Kind == facts.Field || decl.Kind == facts.Method || decl.Kind == facts.Constructor
-		if isVisible[decl.Parent] && (isMember || decl.Kind < facts.Class || decl.Kind.IsType() && !decl.Is(local)) {
-			isVisible[id] = !isMember
+		switch decl := &file.Decls[id]; {
+		case decl.Kind >= facts.Class && (!decl.Kind.IsType() || decl.Is(local)):
+		case isVisible[decl.Parent]:
+			isVisible[id] = true
 			o.AddDecl(facts.DeclID(id))
-		} else if decl.Kind.IsType() && !decl.Is(local) {
+		default:
 			o.AddText(file.Str(decl.Name))
 		}
 	}
@@ -97,11 +79,12 @@ func outline(file *facts.File) []byte {
 }
 
 // shelf loads the files of a patch on demand. A class that a look-up returns has
-// its supertypes and bounds; its members get their types from class.signed.
+// its supertypes and bounds; its members get their types from reader.signed.
 type shelf struct {
 	*resolver
 	project *resolve.Project
 	edits   resolve.Patch
+	memory  *memory
 	// classes names those of each unit, and byPackage holds the units' places.
 	classes   []string
 	byPackage map[string][]int
@@ -160,12 +143,9 @@ func (s *shelf) take(place int) *unit {
 		u.File = s.project.Files[u.id].File
 	}
 	u.declareMembers()
-	for _, c := range u.classes {
-		c.isUnsigned = true
-	}
 	u.sign = func() {
 		u.sign = nil
-		s.scopeOf(u).resolveSignatures()
+		reader{resolver: s.resolver}.scopeOf(u).resolveSignatures()
 		for _, c := range u.classes {
 			c.indexMethods()
 		}
@@ -174,12 +154,22 @@ func (s *shelf) take(place int) *unit {
 	return u
 }
 
+// complete gives a unit all that the whole tables would hold for it.
+func (s *shelf) complete(u *unit) {
+	place, _ := slices.BinarySearchFunc(s.all[:len(s.units)], u.id, func(other *unit, id resolve.FileID) int { return cmp.Compare(other.id, id) })
+	s.settling(func() { s.take(place) })
+	for _, imported := range u.Imports {
+		s.resolveDeferred(u, simpleName(u.Str(imported.Path)))
+	}
+	if u.sign != nil {
+		u.sign()
+	}
+}
+
 // prepare resolves the imports that any name of a unit may need.
 func (s *shelf) prepare(u *unit) {
 	if !u.hasImports {
-		if u.hasImports = true; s.edits.Before[u.id] == nil {
-			u.imports.deferred = map[string][]facts.Import{}
-		}
+		u.hasImports, u.imports.deferred = true, map[string][]int{}
 		s.resolveImports(u)
 	}
 }
@@ -188,8 +178,8 @@ func (s *shelf) resolveDeferred(u *unit, name string) {
 	imports := u.imports.deferred[name]
 	delete(u.imports.deferred, name)
 	s.settling(func() {
-		for _, imported := range imports {
-			s.resolveSingleImport(u, imported)
+		for _, index := range imports {
+			s.resolveImport(u, index)
 		}
 	})
 }
@@ -209,7 +199,7 @@ func (s *shelf) settling(work func()) {
 			s.setSupers(u)
 		}
 		s.prepare(u)
-		(&scope{resolver: s.resolver, unit: u}).resolveBounds()
+		(&scope{reader: reader{resolver: s.resolver}, unit: u}).resolveBounds()
 	}
 	for _, u := range s.unsettled {
 		for _, c := range u.classes {

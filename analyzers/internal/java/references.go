@@ -8,7 +8,7 @@ import (
 )
 
 func (l *linker) reportImports() {
-	for _, imported := range l.unit.Imports {
+	for i, imported := range l.unit.Imports {
 		if imported.Flags&requiresModule != 0 {
 			continue
 		}
@@ -16,10 +16,7 @@ func (l *linker) reportImports() {
 		if imported.Flags&importOnDemand != 0 {
 			reported.Name += ".*"
 		}
-		var t *jtype
-		if imported.Flags != importModule {
-			t = l.importedType(l.unit, imported)
-		}
+		t := l.unit.imports.resolved[i]
 		switch {
 		case isProjectClass(t):
 			reported.Type, reported.Target = "imports_internal", t.class.unit.id
@@ -42,6 +39,7 @@ func (l *linker) reportImports() {
 func (l *linker) reportPackageImport(reported resolve.Import, pkg string) bool {
 	reported.Type = "imports_internal"
 	before := len(l.out.Imports)
+	l.reads.Entry(resolve.KeyOf(packageTable, pkg))
 	classes := l.packages[pkg]
 	if l.shelf != nil {
 		classes = l.shelf.namesIn(pkg)
@@ -60,7 +58,7 @@ func (l *linker) reportPackageImport(reported resolve.Import, pkg string) bool {
 		return true
 	}
 	for name := range classes {
-		if isProjectClass(l.topLevel(l.unit, pkg, name, true)) {
+		if isProjectClass(l.visibleClass(l.unit, pkg, name, true)) {
 			l.out.Imports = append(l.out.Imports, reported)
 			return true
 		}

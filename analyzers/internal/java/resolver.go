@@ -14,7 +14,7 @@ type resolver struct {
 	// nestedNames spares most names the search through supertypes.
 	nestedNames map[string]bool
 	// methodNames are those that the project declares.
-	methodNames map[string]bool
+	methodNames census
 	// modulePackages lists the packages of each module that a module-info.java names.
 	modulePackages map[string][]string
 	// all holds the project's units in path order, and then the library's.
@@ -23,7 +23,8 @@ type resolver struct {
 	shelf *shelf
 	// district is set in a patch that links some modules whole.
 	district *district
-	askings  askings
+	// layout digests what any file may depend on without a record; see layoutOf.
+	layout resolve.Digest
 	// web is nil for a project that uses none of the frameworks.
 	web *webIndex
 }
@@ -32,11 +33,11 @@ type resolver struct {
 func newBlankResolver(project *resolve.Project, files []resolve.FileID, packageOf func(i int) string) *resolver {
 	r := &resolver{
 		units: make(map[resolve.FileID]*unit, len(files)), packages: map[string]map[string][]*class{},
-		nestedNames: map[string]bool{}, methodNames: map[string]bool{}, modulePackages: map[string][]string{},
+		nestedNames: map[string]bool{}, methodNames: census{added: map[string]int{}}, modulePackages: map[string][]string{},
 	}
 	for i, id := range files {
 		file := &project.Files[id]
-		r.units[id] = &unit{File: file.File, id: id, path: file.Path, pkg: packageOf(i)}
+		r.units[id] = &unit{File: file.File, id: id, path: file.Path, pkg: packageOf(i), identity: file.Identity}
 		r.all = append(r.all, r.units[id])
 	}
 	assignModules(project, r.all)
@@ -49,7 +50,11 @@ func newBlankResolver(project *resolve.Project, files []resolve.FileID, packageO
 func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resolver {
 	r := newBlankResolver(project, files, func(i int) string { return project.Files[files[i]].Str(project.Files[files[i]].Package) })
 	r.buildTables(project, r.all)
+	for _, u := range r.all[:len(files)] {
+		r.methodNames.add(u.File, 1)
+	}
 	r.indexWeb(project, r.all[:len(files)])
+	r.layout = r.layoutOf(modulesOf(r.all[:len(files)]))
 	return r
 }
 
@@ -71,7 +76,7 @@ func (r *resolver) buildTables(project *resolve.Project, units []*unit) {
 	each(r.resolveImports)
 	each(r.setSupers)
 	each(func(u *unit) {
-		s := r.scopeOf(u)
+		s := reader{resolver: r}.scopeOf(u)
 		s.resolveBounds()
 		s.resolveSignatures()
 	})
@@ -81,10 +86,15 @@ func (r *resolver) buildTables(project *resolve.Project, units []*unit) {
 			c.indexMethods()
 		}
 	})
+	for _, u := range units {
+		for _, c := range u.classes {
+			c.shaped()
+		}
+	}
 }
 
 func (r *resolver) setSupers(u *unit) {
-	s := scope{resolver: r, unit: u, pendingSupers: map[*class][]*jtype{}}
+	s := scope{reader: reader{resolver: r}, unit: u, pendingSupers: map[*class][]*jtype{}}
 	for _, c := range u.classes {
 		c.supers = s.supersOf(c)
 	}
@@ -104,7 +114,6 @@ func (r *resolver) register(u *unit) {
 			r.packages[u.pkg][c.name] = append(r.packages[u.pkg][c.name], c)
 		}
 	}
-	u.addMethodNames(r.methodNames)
 	if name := u.moduleName(); name != "" && !slices.Contains(r.modulePackages[name], u.pkg) {
 		r.modulePackages[name] = append(r.modulePackages[name], u.pkg)
 	}

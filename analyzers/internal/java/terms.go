@@ -69,8 +69,9 @@ func (t term) site() facts.Site {
 
 func (t term) place() web.Place { return resolve.At(t.u.id, t.site().Line) }
 
-// body returns what a method gives back.
-func (m *method) body(passed *passing) term {
+// bodyOf returns what a method gives back.
+func (f *tracer) bodyOf(m *method, passed *passing) term {
+	f.file(m.unit)
 	return term{m.unit, m.decl.Value, facts.ExprID(len(m.unit.Exprs)), passed}
 }
 
@@ -117,8 +118,10 @@ const (
 )
 
 // tracer follows values across files. It serves one goroutine.
+//
+// It holds a term or a variable of another file only once that has passed through file.
 type tracer struct {
-	*resolver
+	reader
 	// home is the module whose configuration and beans apply.
 	home  *module
 	files map[*unit]*tracedFile
@@ -140,8 +143,8 @@ type tracedFile struct {
 	calls map[facts.DeclID][]facts.ExprID
 }
 
-func (r *resolver) newTracer(u *unit) *tracer {
-	return &tracer{resolver: r, home: u.module, files: map[*unit]*tracedFile{}}
+func (r reader) newTracer(u *unit) *tracer {
+	return &tracer{reader: r, home: u.module, files: map[*unit]*tracedFile{}}
 }
 
 // begin starts a new question.
@@ -154,7 +157,8 @@ func (f *tracer) exhausted() bool {
 
 func (f *tracer) file(u *unit) *tracedFile {
 	if f.files[u] == nil {
-		f.files[u] = &tracedFile{names: scope{resolver: f.resolver, unit: u}}
+		f.reads.Body(u.id)
+		f.files[u] = &tracedFile{names: scope{reader: f.reader, unit: u}}
 	}
 	return f.files[u]
 }

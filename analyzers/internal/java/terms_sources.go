@@ -29,7 +29,8 @@ func (f *tracer) variable(t term) *member {
 	}
 	for _, holder := range holders {
 		if isProjectClass(holder) {
-			if found, _ := fieldOf(holder, t.name()); found != nil && !found.unit.isLibrary() {
+			if found, _ := f.fieldOf(holder, t.name()); found != nil && !found.unit.isLibrary() {
+				f.file(found.unit)
 				return &found.member
 			}
 		}
@@ -61,8 +62,10 @@ func (f *tracer) sources(t term) (found []term) {
 	case facts.Either, facts.Cast:
 		found = t.args()
 	case invoke:
-		if m := f.callee(t); m != nil && m.decl.Value != 0 {
-			found = []term{m.body(&passing{m, t.args()})}
+		if m := f.callee(t); m != nil {
+			if body := f.bodyOf(m, &passing{m, t.args()}); body.id != 0 {
+				found = []term{body}
+			}
 		}
 	default:
 		if v := f.variable(t); v != nil && v.decl.Kind == facts.Field {
@@ -205,7 +208,7 @@ func (f *tracer) chainOf(t term) (c chain) {
 		} else if bean := f.beanFor(v); bean != nil && !slices.ContainsFunc(c.variables, func(held *member) bool {
 			return held.unit == bean.unit && held.decl.Parent == bean.id
 		}) {
-			t = bean.body(nil)
+			t = f.bodyOf(bean, nil)
 		} else {
 			break
 		}

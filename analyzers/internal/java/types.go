@@ -15,7 +15,9 @@ type jtype struct {
 	// lower marks the wildcard "? super elem".
 	lower bool
 	// size counts the nodes of the type as written out.
-	size  uint16
+	size uint16
+	// slot tells a variable from the others that are in scope with it.
+	slot  uint16
 	class *class
 	// args are type arguments, a variable's bounds or an intersection's parts.
 	args []*jtype

@@ -41,7 +41,7 @@ type value struct {
 // maxEvaluationDepth bounds chains of values that are defined by one another.
 const maxEvaluationDepth = 500
 
-func (r *resolver) newEvaluator(u *unit) *evaluator {
+func (r reader) newEvaluator(u *unit) *evaluator {
 	v := &evaluator{scope: r.scopeOf(u), slots: make([]slot, len(u.Exprs)), lambdas: map[facts.DeclID]facts.ExprID{}}
 	for i := range u.Exprs {
 		switch e := &u.Exprs[i]; e.Kind {
@@ -62,7 +62,7 @@ func (r *resolver) newEvaluator(u *unit) *evaluator {
 func (v *evaluator) langType(name string) *jtype {
 	t := v.langTypes[name]
 	if t == nil {
-		t = v.lang(v.unit, name)
+		t = v.lang(name)
 		put(&v.langTypes, name, t)
 	}
 	return t
@@ -150,7 +150,7 @@ func (v *evaluator) operation(e *facts.Expr) *jtype {
 		return v.element(v.valueType(e.X))
 	case componentOf:
 		if record := v.typeOf(e.X); record.is(kindClass) {
-			if components := record.class.unit.DeclList(record.class.decl.Params); int(e.Op) < len(components) {
+			if components := record.class.unit.DeclList(v.signed(record.class).decl.Params); int(e.Op) < len(components) {
 				return v.member(value{typ: record}, record.class.unit.Name(components[e.Op])).typ
 			}
 		}
@@ -248,7 +248,7 @@ func (v *evaluator) freeName(e *facts.Expr) value {
 	local, open := u.Exprs[e.X].Decl, false
 	isVariable := local != 0 && u.declared[local] == nil
 	for c := u.classAt(e.Decl); c != nil && (!isVariable || local < c.id); c = c.outer {
-		if f, t := fieldOf(c.self, name); f != nil {
+		if f, t := v.fieldOf(c.self, name); f != nil {
 			return value{typ: v.captured(t)}
 		}
 		open = open || c.open
@@ -261,7 +261,7 @@ func (v *evaluator) freeName(e *facts.Expr) value {
 			if !holder.is(kindClass) {
 				continue
 			}
-			if f, t := fieldOf(holder, name); f != nil && f.decl.Is(facts.Static) && f.isAccessibleIn(u, nil) {
+			if f, t := v.fieldOf(holder, name); f != nil && f.decl.Is(facts.Static) && f.isAccessibleIn(u, nil) {
 				return value{typ: t}
 			}
 		}
@@ -287,7 +287,7 @@ func (v *evaluator) member(holder value, name string) value {
 	var buffer [2]*jtype
 	for _, view := range appendViews(buffer[:0], holder.typ, maxTypeDepth) {
 		if view.is(kindClass) {
-			if f, t := fieldOf(view, name); f != nil {
+			if f, t := v.fieldOf(view, name); f != nil {
 				return value{typ: v.captured(t)}
 			}
 		}

@@ -17,7 +17,7 @@ func (f *tracer) guards(method, route string, own []web.Auth, isMarkedOpen bool)
 	var chains []*filterChain
 	var constrained []web.Auth
 	own, filtered := slices.Clone(own), false
-	for _, s := range f.web.setups(f.home) {
+	for _, s := range f.setups(guardsTable) {
 		chains, filtered = append(chains, s.chains...), filtered || s.filtersRequests
 		constrained = append(constrained, f.constrain(s.constraints, method, route)...)
 		for _, rule := range s.interceptors {

@@ -43,7 +43,7 @@ func (r *recogniser) reportDeclarativeClient(c *class) {
 		base, auth = r.proxyOf(c)
 	}
 	base = urls.Under(base, outer.paths[0])
-	for _, o := range c.operations() {
+	for _, o := range r.operations(c) {
 		request := web.Request{Client: "Feign", Caller: r.ref(o[0].unit, o[0].id), Service: service, Auth: slices.Clone(auth)}
 		declared, path := o.declarations(), ""
 		inner, line := r.mappingOf(declared), r.firstAnnotated(declared, "feign", "RequestLine")
@@ -126,14 +126,14 @@ func (r *recogniser) feignAuth(client annotation) (auth []web.Auth) {
 			auth = append(auth, r.interceptorAuth(t)...)
 		}
 	}
-	for _, s := range r.web.setups(r.home) {
+	for _, s := range r.setups(beansTable) {
 		for _, interceptor := range s.feignInterceptors {
 			auth = append(auth, r.interceptorAuth(interceptor.self)...)
 		}
 		for _, bean := range s.beans {
 			if (r.isType(bean.result, "feign.RequestInterceptor") || strings.HasSuffix(libraryName(bean.result), "RequestInterceptor")) &&
 				(slices.Contains(own, bean.outer) || r.componentKind(bean.outer) != "") {
-				auth = append(auth, r.sentAuth([]term{bean.body(nil)})...)
+				auth = append(auth, r.sentAuth([]term{r.bodyOf(bean, nil)})...)
 			}
 		}
 	}
@@ -148,7 +148,7 @@ func (f *tracer) interceptorAuth(t *jtype) (auth []web.Auth) {
 	if !isProjectClass(t) {
 		return nil
 	}
-	for _, m := range t.class.routines {
+	for _, m := range f.signed(t.class).routines {
 		if name := m.simpleName(); m.decl.Kind == facts.Method && (name == "apply" || name == "intercept" || name == "filter") {
 			for _, call := range f.callsOf(m.unit, m.id, nil) {
 				auth = append(auth, f.callAuth(call)...)

@@ -50,7 +50,9 @@ func (r *resolver) readDescriptors(units []*unit, modules []*module) {
 			for _, u := range units {
 				if _, isUsed := m.classPath[u.module]; (isUsed || !m.declared) && u.pkg != "" && strings.HasPrefix(name, u.pkg) && len(u.classes) > 0 && name == u.pkg+"."+u.classes[0].name {
 					patterns := mappedPatterns(descriptor, "filter", filter.Get("filter-name").Text())
-					s.interceptors = append(s.interceptors, r.newTracer(u).filterRule(u.classes[0].self, at, patterns)...)
+					rules := reader{resolver: r}.newTracer(u).filterRule(u.classes[0].self, at, patterns)
+					s.interceptors = append(s.interceptors, rules...)
+					w.offer(u, m, &setup{interceptors: rules})
 				}
 			}
 		}

@@ -41,7 +41,7 @@ func (f *tracer) readFilter(c *class, s *setup) {
 				patterns = append(patterns, "/*") // it may be off
 			}
 		}
-		s.interceptors = append(s.interceptors, f.filterRule(filter, m.place(), patterns)...)
+		s.interceptors = append(s.interceptors, f.filterRule(filter, f.placeOf(&m.member), patterns)...)
 	}
 }
 
@@ -86,7 +86,7 @@ func (f *tracer) readRequestFilter(c *class, s *setup) {
 	if len(bindings) == 1 && f.conductOf(c.self, "filter").rejects {
 		s.bind(f.annotationClass(bindings[0]), c)
 	} else if len(bindings) == 0 {
-		if rule, guardsAll := f.ruleOf(c.self, "filter", c.place(), s); guardsAll && rule.sparesMarked {
+		if rule, guardsAll := f.ruleOf(c.self, "filter", f.placeOf(&c.member), s); guardsAll && rule.sparesMarked {
 			rule.matchers = anyRequest
 			s.interceptors = append(s.interceptors, rule)
 		}
@@ -119,8 +119,8 @@ func (f *tracer) annotationClass(a annotation) *class {
 
 // ownAnnotations returns a declaration's uses of those annotations of the project that are wanted.
 func (f *tracer) ownAnnotations(m *member, wanted func(*class) bool) (found []annotation) {
-	for _, id := range m.unit.ExprList(m.decl.Annotations) {
-		if a := (annotation{term: term{u: m.unit, id: id}}); f.web.composed[a.typeName()] && f.annotationClass(a) != nil && wanted(f.annotationClass(a)) {
+	for _, id := range f.annotationsOf(m) {
+		if a := (annotation{term: term{u: m.unit, id: id}}); f.isComposed(a.typeName()) && f.annotationClass(a) != nil && wanted(f.annotationClass(a)) {
 			found = append(found, a)
 		}
 	}
@@ -130,7 +130,7 @@ func (f *tracer) ownAnnotations(m *member, wanted func(*class) bool) (found []an
 // boundGuards returns the filters that the nearest annotation binds to a resource method.
 // A switch on the annotation, such as optional = true, leaves the outcome open.
 func (f *tracer) boundGuards(marked []*member) (guards []web.Auth) {
-	for _, s := range f.web.setups(f.home) {
+	for _, s := range f.setups(guardsTable) {
 		for i := 0; i < len(marked) && len(s.boundFilters) > 0; i++ {
 			found := f.ownAnnotations(marked[i], func(own *class) bool { return s.boundFilters[own] != nil })
 			for _, a := range found {
@@ -157,12 +157,12 @@ func opensBySwitch(element term) bool {
 // isMarkedOpen reports whether an annotation's name, or that of one which it carries, says that anyone may call.
 func (f *tracer) isMarkedOpen(marked []*member, depth int) bool {
 	for _, m := range marked {
-		for _, id := range m.unit.ExprList(m.decl.Annotations) {
+		for _, id := range f.annotationsOf(m) {
 			a := annotation{term: term{u: m.unit, id: id}}
 			if namesOpening(a.typeName()) {
 				return true
 			}
-			if depth > 0 && f.web.composed[a.typeName()] && f.annotationClass(a) != nil && f.isMarkedOpen([]*member{&f.annotationClass(a).member}, depth-1) {
+			if depth > 0 && f.isComposed(a.typeName()) && f.annotationClass(a) != nil && f.isMarkedOpen([]*member{&f.annotationClass(a).member}, depth-1) {
 				return true
 			}
 		}
@@ -178,7 +178,7 @@ func (f *tracer) defaultChain() []*filterChain {
 	host := f.web.hosts[f.home]
 	_, isOff := f.web.settings[host][manifests.SecurityOff]
 	if !host.hasSecurityStarter || !f.web.declared[host].isApplication || isOff || f.web.hasUnreadConfiguration ||
-		slices.ContainsFunc(f.web.setups(f.home), func(s *setup) bool { return s.configuresSecurity }) {
+		slices.ContainsFunc(f.setups(guardsTable), func(s *setup) bool { return s.configuresSecurity }) {
 		return nil
 	}
 	rules := everything(resolve.At(host.securityStarter, 1))

@@ -41,7 +41,7 @@ func (f *tracer) nestedRouters(u *unit) (nested []*method) {
 	for _, c := range u.classes {
 		for _, m := range f.routers(c) {
 			w := &routerWalk{recogniser: &recogniser{tracer: f}}
-			w.router(m.body(nil), nil)
+			w.router(f.bodyOf(m, nil), nil)
 			nested = append(nested, slices.DeleteFunc(w.entered, func(other *method) bool { return other == m })...)
 		}
 	}
@@ -53,8 +53,9 @@ func (f *tracer) nestedRouters(u *unit) (nested []*method) {
 func (r *recogniser) reportFunctionalRoutes(c *class) {
 	for _, m := range r.routers(c) {
 		r.askUsersOf(r.home) // any of them may nest it
+		r.reads.Entry(m.unit.key(routersTable))
 		if isBean := r.annotated(&m.member, springContext, "Bean").exists(); isBean || !r.web.nestedRouters[m] {
-			(&routerWalk{recogniser: r, unmounted: !isBean}).router(m.body(nil), []predicate{{}})
+			(&routerWalk{recogniser: r, unmounted: !isBean}).router(r.bodyOf(m, nil), []predicate{{}})
 		}
 	}
 }
@@ -94,7 +95,7 @@ func (w *routerWalk) router(t term, under []predicate) {
 	case t.kind() == methodRef && m != nil && len(m.params) == 1:
 		w.filled(m.unit, m.unit.DeclList(m.decl.Params)[0], nil, under)
 	case t.kind() == methodRef && m != nil:
-		w.router(m.body(nil), under)
+		w.router(w.bodyOf(m, nil), under)
 	default:
 		for _, source := range w.sources(t) {
 			w.router(source, under)

@@ -78,7 +78,7 @@ func (r *resolver) indexWeb(project *resolve.Project, units []*unit) {
 	}
 	w := &webIndex{
 		project: project, wholePackages: map[string]bool{}, composed: map[string]bool{}, declared: map[*module]*setup{},
-		callers: sync.OnceValue(func() map[string][]*unit { return r.indexCallers(units) }),
+		callers: sync.OnceValue(func() map[string][]*unit { return indexCallers(units) }),
 	}
 	r.web = w
 	modules := modulesOf(r.all[:len(r.units)])
@@ -98,7 +98,11 @@ func (r *resolver) indexWeb(project *resolve.Project, units []*unit) {
 	w.hosts = findHosts(modules, func(m *module) bool { return w.declared[m].isApplication })
 	w.readSettings(modules)
 	found := make([]setup, len(configuring))
-	project.Each(len(configuring), func(i int) { found[i] = r.newTracer(configuring[i]).setupOf(configuring[i]) })
+	project.Each(len(configuring), func(i int) {
+		u := configuring[i]
+		found[i] = reader{resolver: r}.newTracer(u).setupOf(u)
+		w.offer(u, u.module, &found[i])
+	})
 	for i, s := range found {
 		all := w.declared[configuring[i].module]
 		all.configuresSecurity = all.configuresSecurity || s.configuresSecurity
@@ -135,12 +139,15 @@ func (r *resolver) findNestedRouters(units []*unit) {
 	nested := make([][]*method, len(units))
 	r.web.project.Each(len(units), func(i int) {
 		if units[i].importsFrom("org.springframework.web.reactive.function.server", "org.springframework.web.servlet.function") {
-			nested[i] = r.newTracer(units[i]).nestedRouters(units[i])
+			nested[i] = reader{resolver: r}.newTracer(units[i]).nestedRouters(units[i])
 		}
 	})
 	r.web.nestedRouters = map[*method]bool{}
-	for _, m := range slices.Concat(nested...) {
-		r.web.nestedRouters[m] = true
+	for i, u := range units {
+		for _, m := range nested[i] {
+			r.web.nestedRouters[m] = true
+			u.offered = append(u.offered, resolve.Entry{Key: m.unit.key(routersTable), Digest: m.identity()})
+		}
 	}
 }
 
@@ -149,18 +156,20 @@ func (w *webIndex) noteNames(u *unit) {
 		w.wholePackages[asJavax(whole.name)] = true
 	}
 	for _, c := range u.classes {
-		if c.isInterface() && c.decl.Annotations != 0 {
+		if c.mayBeComposed() {
 			w.composed[c.name] = true
 		}
 	}
 }
 
-func (r *resolver) indexCallers(units []*unit) map[string][]*unit {
+func (c *class) mayBeComposed() bool { return c.isInterface() && c.decl.Annotations != 0 }
+
+func indexCallers(units []*unit) map[string][]*unit {
 	callers := map[string][]*unit{}
 	for _, u := range units {
 		for _, site := range u.Calls {
 			name := u.Str(u.Exprs[site.Expr].Name)
-			if known := callers[name]; r.methodNames[name] && len(u.classes) > 0 && (len(known) == 0 || known[len(known)-1] != u) {
+			if known := callers[name]; len(u.classes) > 0 && (len(known) == 0 || known[len(known)-1] != u) {
 				callers[name] = append(known, u)
 			}
 		}
@@ -186,15 +195,17 @@ func findHosts(modules []*module, isApplication func(*module) bool) map[*module]
 	return hosts
 }
 
-// setups returns what applies in a module: its application's, then that of the libraries.
-func (w *webIndex) setups(m *module) (found []*setup) {
-	host := w.hosts[m]
+// setups returns what applies in the home module: its application's, then that of the libraries.
+// Only the parts that the table stands for may be read.
+func (f *tracer) setups(table byte) (found []*setup) {
+	host := f.web.hosts[f.home]
 	modules := make([]*module, len(host.classPath))
 	for used, rank := range host.classPath {
 		modules[rank] = used
 	}
 	for _, used := range modules {
-		if s := w.declared[used]; s != nil && (used == host || !s.isApplication) {
+		if s := f.web.declared[used]; s != nil && (used == host || !s.isApplication) {
+			f.reads.Entry(resolve.KeyOf(table, used.dir))
 			found = append(found, s)
 		}
 	}
@@ -236,6 +247,10 @@ func (f *tracer) setupOf(u *unit) (s setup) {
 func (f *tracer) callersOf(m *method) (calls []term) {
 	name := m.simpleName()
 	f.askUsersOf(m.unit.module)
+	if !isNamedMethod(m.decl) && !f.isMethodName(name) {
+		return nil
+	}
+	f.reads.Mention(name)
 	for _, u := range f.web.callers()[name] {
 		if u.isTest && !m.unit.isTest || u.distance(m.outer, true) == invisible && m.unit.distance(u.classes[0], true) == invisible {
 			continue

@@ -90,7 +90,7 @@ type conduct struct {
 
 func (f *tracer) conductOf(interceptor *jtype, name string) (found conduct) {
 	var pending []*method
-	for _, m := range appendMethods(nil, interceptor, name) {
+	for _, m := range f.appendMethods(nil, interceptor, name) {
 		pending = append(pending, m.method)
 	}
 	for i := 0; i < len(pending) && i < maxHops; i++ {

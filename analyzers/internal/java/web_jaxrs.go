@@ -86,7 +86,7 @@ func (r *recogniser) resourcePrefix(c *class) (prefix string, known bool) {
 	}
 	var scanning, others []string
 	stated := false
-	for _, s := range r.web.setups(r.home) {
+	for _, s := range r.setups(mountsTable) {
 		for _, mount := range s.mounts {
 			if stated = true; len(mount.packages) == 0 {
 				others = append(others, mount.path)
@@ -96,8 +96,12 @@ func (r *recogniser) resourcePrefix(c *class) (prefix string, known bool) {
 	// An application may scan the packages of a module that it uses.
 	r.askUsersOf(r.home)
 	for user, s := range r.web.declared {
+		if _, sees := user.classPath[r.home]; !sees {
+			continue
+		}
+		r.reads.Entry(resolve.KeyOf(mountsTable, user.dir))
 		for _, mount := range s.mounts {
-			if _, sees := user.classPath[r.home]; (sees || user == r.home) && inPackages(c, mount.packages) {
+			if inPackages(c, mount.packages) {
 				scanning = append(scanning, mount.path)
 			}
 		}
@@ -136,7 +140,7 @@ var parameterAnnotations = []string{"PathParam", "QueryParam", "HeaderParam", "C
 // reportResourceMethods reports the last class of a trail of sub-resource locators.
 func (r *recogniser) reportResourceMethods(trail []*class, prefix string, unmounted bool, budget *int) {
 	c := trail[len(trail)-1]
-	for _, o := range c.operations() {
+	for _, o := range r.operations(c) {
 		annotated := r.resourceDeclaration(o)
 		declared := annotated.declarations()
 		verb, own := r.firstAnnotated(declared, jaxRS, httpMethods...), r.firstAnnotated(declared, jaxRS, "Path")

@@ -86,7 +86,7 @@ func (r *recogniser) reportMissingInterface(c *class) {
 			continue
 		}
 		if strings.HasSuffix(r.componentKind(c), "controller") || strings.HasSuffix(name, "Delegate") || c.unit.importsFrom(jaxRS) {
-			r.out.Unsupported = append(r.out.Unsupported, web.Unsupported{Place: c.place(), Name: simpleName(name), Capability: "routes"})
+			r.out.Unsupported = append(r.out.Unsupported, web.Unsupported{Place: r.placeOf(&c.member), Name: simpleName(name), Capability: "routes"})
 		}
 	}
 }
@@ -122,11 +122,11 @@ func (l *linker) reportUnsupported() {
 	if l.unit.isTest {
 		return
 	}
-	for _, imported := range l.unit.Imports {
+	for i, imported := range l.unit.Imports {
 		name := asJavax(l.unit.Str(imported.Path))
 		for _, library := range unreadLibraries {
 			whole := imported.Flags == importOnDemand && name == strings.TrimSuffix(library.prefix, ".")
-			if (whole || strings.HasPrefix(name, library.prefix)) && !isProjectClass(l.importedType(l.unit, imported)) {
+			if (whole || strings.HasPrefix(name, library.prefix)) && !isProjectClass(l.unit.imports.resolved[i]) {
 				l.out.Web.Unsupported = append(l.out.Web.Unsupported, web.Unsupported{
 					Place: resolve.At(l.unit.id, imported.Line), Name: library.name, Capability: library.capability,
 				})

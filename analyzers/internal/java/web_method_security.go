@@ -65,7 +65,7 @@ func (f *tracer) methodGuards(c *class, o operation) (guards []web.Auth) {
 		auth := web.Auth{Place: a.place(), Kind: annotationKinds[a.typeName()], Expression: a.typeName() + "(" + text + ")", Source: source}
 		// A JAX-RS runtime checks the standard annotations itself.
 		needsSwitch := family.enabledBy != "" && (family.enabledBy != jsr250Enabled || strings.HasSuffix(f.componentKind(c), "controller"))
-		auth.Inferred = needsSwitch && !slices.ContainsFunc(f.web.setups(f.home), func(s *setup) bool { return slices.Contains(s.methodChecks, family.enabledBy) })
+		auth.Inferred = needsSwitch && !slices.ContainsFunc(f.setups(guardsTable), func(s *setup) bool { return slices.Contains(s.methodChecks, family.enabledBy) })
 		guards = append(guards, auth)
 	}
 	return guards

@@ -53,7 +53,7 @@ func (r *recogniser) reportController(c *class) {
 		!r.annotated(&c.member, springWeb, "RequestMapping").exists() {
 		return
 	}
-	outer, operations := r.mappingOf(lineage), c.operations()
+	outer, operations := r.mappingOf(lineage), r.operations(c)
 	// Spring calls these before each of the controller's handlers.
 	var preparers []web.Ref
 	for _, o := range operations {

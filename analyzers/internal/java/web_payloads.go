@@ -13,7 +13,7 @@ const jackson = "com.fasterxml.jackson.annotation"
 
 // wireFields returns the fields of a class and of its superclasses, as Jackson names them.
 func (r *recogniser) wireFields(c *class, typeOf func(*field) *jtype) (fields []web.Field) {
-	for _, owner := range slices.Backward(c.lineage()) {
+	for _, owner := range slices.Backward(r.signed(c).lineage()) {
 		for _, held := range owner.unit.classAt(owner.id).fieldsInOrder() {
 			if r.begin(); !r.annotated(&held.member, jackson, "JsonIgnore").exists() {
 				name := urls.Spell(r.text(r.annotated(&held.member, jackson, "JsonProperty").element("value")))
@@ -28,7 +28,7 @@ func (r *recogniser) wireFields(c *class, typeOf func(*field) *jtype) (fields []
 func (r *recogniser) addTypes(route *web.Route, t *jtype) {
 	t.mentions(func(part *jtype) bool {
 		if isProjectClass(part) && part.class.decl.Kind != facts.Enum {
-			route.AddType(part.class.place(), spell(part), func() []web.Field {
+			route.AddType(r.placeOf(&part.class.member), spell(part), func() []web.Field {
 				return r.wireFields(part.class, func(held *field) *jtype {
 					typ := held.typ.seenFrom(asSuper(part, held.outer))
 					r.addTypes(route, typ)

@@ -42,7 +42,7 @@ func (f *tracer) dataRepository(t *jtype) *jtype {
 		if !strings.HasSuffix(name, "Repository") {
 			continue
 		}
-		if strings.HasPrefix(name, "org.springframework.data.") || name == simpleName(name) && t.class.unit.importsFrom("org.springframework.data.") {
+		if strings.HasPrefix(name, "org.springframework.data.") || name == simpleName(name) && f.interfaceImportsFrom(t.class, "org.springframework.data.") {
 			return super
 		}
 	}
@@ -51,8 +51,8 @@ func (f *tracer) dataRepository(t *jtype) *jtype {
 
 func (f *tracer) isMapper(c *class) bool {
 	const myBatis = "org.apache.ibatis.annotations"
-	return c.isInterface() && (c.unit.importsFrom(myBatis) || f.isType(c.self, "com.baomidou.mybatisplus.core.mapper.BaseMapper") ||
-		slices.ContainsFunc(f.web.setups(f.home), func(s *setup) bool {
+	return c.isInterface() && (f.interfaceImportsFrom(c, myBatis) || f.isType(c.self, "com.baomidou.mybatisplus.core.mapper.BaseMapper") ||
+		slices.ContainsFunc(f.setups(mappersTable), func(s *setup) bool {
 			return slices.ContainsFunc(s.mapperPackages, func(scanned string) bool {
 				return matchSegments(append(strings.Split(scanned, "."), "**"), strings.Split(c.unit.pkg, ".")) == yes
 			})

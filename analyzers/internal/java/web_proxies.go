@@ -56,7 +56,7 @@ func proxyCalls(u *unit) (calls []term) {
 // @HttpExchange interface. The base is a hole if its proxies disagree.
 func (f *tracer) proxyOf(c *class) (base string, auth []web.Auth) {
 	var bases []string
-	for _, s := range f.web.setups(f.home) {
+	for _, s := range f.setups(proxiesTable) {
 		for _, group := range s.serviceGroups {
 			if slices.Contains(group.types, c) || inPackages(c, group.packages) {
 				bases = append(bases, f.property(manifests.SettingKey("spring.http.serviceclient."+group.name+".base-url")))
@@ -80,6 +80,7 @@ func (f *tracer) proxyOf(c *class) (base string, auth []web.Auth) {
 // proxiesFor returns a call of createClient for each time that it is given an
 // interface, directly or by a caller of the method around it.
 func (f *tracer) proxiesFor(c *class, call term) []term {
+	f.file(call.u)
 	uses := []term{call}
 	if v, helper := f.variable(call.arg(0)), call.u.methodAround(call.site().Owner); v != nil && v.decl.Kind == facts.Param && helper != nil {
 		for _, caller := range f.callersOf(helper) {

@@ -98,7 +98,7 @@ func (f *tracer) filterChains(c *class) (chains []*filterChain) {
 			}
 			continue
 		case configures("HttpSecurity") && f.isType(c.self, resourceServer+".ResourceServerConfigurerAdapter", resourceServer+".ResourceServerConfigurer"):
-			chain.order, chain.mechanisms = resourceServerOrder, []web.Auth{bearer(m.place())}
+			chain.order, chain.mechanisms = resourceServerOrder, []web.Auth{bearer(f.placeOf(&m.member))}
 		case configures("HttpSecurity") && f.isType(c.self, securityAdapter, "org.keycloak.adapters.springsecurity.config.KeycloakWebSecurityConfigurerAdapter"):
 			chain.order = f.orderOf(&c.member, adapterOrder)
 		case f.annotated(&m.member, springContext, "Bean").exists() &&
@@ -112,12 +112,15 @@ func (f *tracer) filterChains(c *class) (chains []*filterChain) {
 	}
 	if super := c.superclass(); !isProjectClass(super) && f.isType(super, securityAdapter) && !c.decl.Is(facts.Abstract) &&
 		!slices.ContainsFunc(c.routines, func(m *method) bool { return len(m.params) == 1 && spell(m.params[0]) == "HttpSecurity" }) {
-		chains = append(chains, &filterChain{order: f.orderOf(&c.member, adapterOrder), rules: everything(c.place()), conditional: f.isConditional(&c.member)})
+		chains = append(chains, &filterChain{order: f.orderOf(&c.member, adapterOrder), rules: everything(f.placeOf(&c.member)), conditional: f.isConditional(&c.member)})
 	}
 	return chains
 }
 
-func (m *member) place() web.Place { return web.Place{File: int32(m.unit.id), Line: m.decl.Line} }
+func (f *tracer) placeOf(m *member) web.Place {
+	f.file(m.unit)
+	return web.Place{File: int32(m.unit.id), Line: m.decl.Line}
+}
 
 func (f *tracer) isConditional(m *member) bool {
 	return f.annotated(m, springContext, "Profile", "Conditional").exists() ||

@@ -195,7 +195,7 @@ func (f *tracer) beanFor(v *member) *method {
 	}
 	typ, qualifier := f.declaredType(v), f.stated(f.annotated(v, springBeans, "Qualifier").element("value"))
 	var fitting, primary []*method
-	for _, s := range f.web.setups(f.home) {
+	for _, s := range f.setups(beansTable) {
 		for _, bean := range s.beans {
 			if !sameErasure(bean.result, typ) || bean.unit == v.unit && bean.id == v.decl.Parent {
 				continue

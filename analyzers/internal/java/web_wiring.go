@@ -88,7 +88,7 @@ func (r *recogniser) reportInjections(c *class) {
 			return
 		}
 		name, _, _ := strings.Cut(spell(typ), "<")
-		injection := web.Injection{Place: into.place(), From: r.ref(c.unit, c.id), ToName: name, Field: into.simpleName(), Kind: kind}
+		injection := web.Injection{Place: r.placeOf(into), From: r.ref(c.unit, c.id), ToName: name, Field: into.simpleName(), Kind: kind}
 		if isProjectClass(typ) {
 			injection.To = r.ref(typ.class.unit, typ.class.id)
 		}

@@ -25,8 +25,8 @@ type Patch struct {
 	Memory []byte
 	// Load puts the facts of files into Project.Files, where all others are blank.
 	Load func(files ...FileID)
-	// CalledOpenly reports whether a file's earlier links have a call without an edge whose name passes a test.
-	CalledOpenly func(file FileID, test func(name string) bool) bool
+	// HasManyReaders asks a Widener once more, since a patch without a part concerned too many files.
+	HasManyReaders bool
 	// Findings returns those of a file's earlier links, or nil.
 	Findings func(file FileID) *web.Findings
 }
