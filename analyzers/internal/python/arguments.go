@@ -22,7 +22,7 @@ func (r *resolver) indexCalls(files []resolve.FileID) {
 	r.project.Each(len(files), func(i int) {
 		source := &r.project.Files[files[i]]
 		for _, site := range source.Calls {
-			if call := &source.Exprs[site.Expr]; call.Args != 0 && r.callable.mayHave(source.Str(call.Name)) {
+			if call := &source.Exprs[site.Expr]; call.Args != 0 && r.callable.has(source.Str(call.Name)) {
 				found[i] = append(found[i], site.Expr)
 			}
 		}
@@ -31,12 +31,17 @@ func (r *resolver) indexCalls(files []resolve.FileID) {
 	r.calls, r.testCalls = callsByName{}, callsByName{}
 	for i, file := range files {
 		source, index := &r.project.Files[file], r.calls
-		if holdsTests(source.Path) {
+		inTests := holdsTests(source.Path)
+		if inTests {
 			index = r.testCalls
 		}
 		for _, id := range found[i] {
 			if name := source.Str(source.Exprs[id].Name); len(index[name]) <= maxCallers {
-				index[name] = append(index[name], place{file, id})
+				calls := append(index[name], place{file, id})
+				if index[name] = calls; len(calls) > maxCallers {
+					first := &r.tables[calls[0].file]
+					first.commonNames = append(first.commonNames, callsKey(ofCommon, name, inTests))
+				}
 			}
 		}
 	}
@@ -55,21 +60,13 @@ func (l *linker) defaultOf(parameter resolve.Symbol) *value {
 
 // passedTo returns the project's objects that callers pass for a parameter, if all of them pass one.
 func (l *linker) passedTo(parameter resolve.Symbol) *value {
-	function := l.ownerOf(parameter)
-	name, index := l.project.Name(function), l.calls
-	if l.project.Decl(function).Kind == facts.Constructor {
-		name = l.project.Name(l.ownerOf(function))
-	}
-	if holdsTests(l.project.Files[function.File].Path) {
-		index = l.testCalls
-	}
-	if len(index[name]) > maxCallers || l.callerDepth >= maxCallerDepth {
+	if l.callerDepth >= maxCallerDepth {
 		return nothing
 	}
 	l.callerDepth++
 	defer func() { l.callerDepth-- }()
 	passed := nothing
-	for _, call := range index[name] {
+	for _, call := range l.fewCallsOf(l.ownerOf(parameter)) {
 		argument := l.argumentFor(call, parameter)
 		objects := argument.each(func(v *value) *value {
 			if v.kind == kindInstance || v.kind == kindClass {

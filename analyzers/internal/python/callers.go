@@ -12,15 +12,6 @@ import (
 // maxWrapperCalls bounds the calls of one name that are tried as callers.
 const maxWrapperCalls = 20000
 
-// callsNamedLike returns the calls with the name of a function, or of a constructor's class.
-func (t *tracer) callsNamedLike(function resolve.Symbol) []place {
-	if t.project.Decl(function).Kind == facts.Constructor {
-		function = t.ownerOf(function)
-	}
-	named := t.web.callsByName()[t.project.Name(function)]
-	return named[:min(len(named), maxWrapperCalls)]
-}
-
 func (t *tracer) endsAt(callee *term, function resolve.Symbol) bool {
 	return callee.kind == termFunction && callee.symbol == function ||
 		callee.kind == termClass && callee.symbol == t.ownerOf(function) && t.project.Decl(function).Kind == facts.Constructor
@@ -32,8 +23,8 @@ func (t *tracer) callersOf(function resolve.Symbol) []invocation {
 	if seen {
 		return found
 	}
-	for _, at := range t.callsNamedLike(function) {
-		if call := t.invocationAt(at, nil); t.endsAt(t.likelyCallee(call), function) {
+	for _, at := range t.allCallsOf(function) {
+		if call := t.enterAt(at); t.endsAt(t.likelyCallee(call), function) {
 			found = append(found, call)
 		}
 	}
@@ -122,11 +113,14 @@ func (t *tracer) someCallersOf(function resolve.Symbol) []invocation {
 		return found
 	}
 	file, imports := resolve.NoFile, false
-	for _, at := range t.callsNamedLike(function) {
+	for _, at := range t.allCallsOf(function) {
 		if at.file != file {
 			file, imports = at.file, at.file == function.File || t.importsFile(at.file, function.File)
 		}
-		if call := t.invocationAt(at, nil); imports && t.endsAt(t.callee(call), function) {
+		if !imports {
+			continue
+		}
+		if call := t.enterAt(at); t.endsAt(t.callee(call), function) {
 			if found = append(found, call); len(found) == maxAskedCallers {
 				break
 			}
@@ -134,14 +128,4 @@ func (t *tracer) someCallersOf(function resolve.Symbol) []invocation {
 	}
 	t.sampled[function] = found
 	return found
-}
-
-func (t *tracer) importsFile(from, file resolve.FileID) bool {
-	source, dir := t.facts(from), t.tables[file].dir
-	for i, target := range t.tables[from].imports {
-		if target.file == file || target.dir == dir && dir.child(source.Str(source.Imports[i].Name)).file == file {
-			return true
-		}
-	}
-	return false
 }

@@ -164,13 +164,13 @@ func (l *linker) addTargets(found *targets, callee *value) {
 	case kindExternal:
 		// Deep inside a library's object, such as a request, may lie one of the project's.
 		found.library = true
-		found.open = found.open || isContextLocal(callee.name) && l.callable.mayHave(lastName(callee.name))
+		found.open = found.open || isContextLocal(callee.name) && l.isCallable(lastName(callee.name))
 	case kindAttribute:
 		found.library = true
 	case kindOpaque:
 		// Whatever the object is, the project has no method of that name.
 		found.library = true
-		found.open = found.open || callee.name == "" || l.callable.mayHave(callee.name)
+		found.open = found.open || callee.name == "" || l.isCallable(callee.name)
 	default:
 		found.open = true
 	}

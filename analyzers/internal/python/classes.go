@@ -214,11 +214,7 @@ func (l *linker) reportMixins(class resolve.Symbol, out *resolve.Links) {
 			continue
 		}
 		source := l.facts(mixin.symbol.File)
-		end := source.Decls[mixin.symbol.Decl].EndLine
-		for id := mixin.symbol.Decl + 1; int(id) < len(source.Decls) && source.Decls[id].Line <= end; id++ {
-			if decl := &source.Decls[id]; decl.Kind != facts.Method || decl.Parent != mixin.symbol.Decl || decl.Is(isAccessor) {
-				continue
-			}
+		for _, id := range methodsIn(source.File, mixin.symbol.Decl) {
 			method := resolve.Symbol{File: mixin.symbol.File, Decl: id}
 			for _, later := range bases[i+1:] {
 				hidden := l.methodOf(later, source.Name(id))
@@ -228,6 +224,16 @@ func (l *linker) reportMixins(class resolve.Symbol, out *resolve.Links) {
 			}
 		}
 	}
+}
+
+// methodsIn returns the methods that a class declares, without accessors.
+func methodsIn(source *facts.File, class facts.DeclID) (methods []facts.DeclID) {
+	for id := class + 1; int(id) < len(source.Decls) && source.Decls[id].Line <= source.Decls[class].EndLine; id++ {
+		if decl := &source.Decls[id]; decl.Kind == facts.Method && decl.Parent == class && !decl.Is(isAccessor) {
+			methods = append(methods, id)
+		}
+	}
+	return methods
 }
 
 func (l *linker) ownerOf(member resolve.Symbol) resolve.Symbol {

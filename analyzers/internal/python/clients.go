@@ -29,9 +29,9 @@ const djangoClient = "Django test client"
 // pluginClient returns the client that a framework's pytest plugin passes under a name, or absent.
 func (t *tracer) pluginClient(fixture string) *term {
 	switch {
-	case t.web.uses&usesServer == usesDjango && (fixture == "client" || fixture == "admin_client" || fixture == "async_client"):
+	case t.uses&usesServer == usesDjango && (fixture == "client" || fixture == "admin_client" || fixture == "async_client"):
 		return libraryTerm("django.test.Client()")
-	case t.web.uses&usesServer == usesFlask && fixture == "client":
+	case t.uses&usesServer == usesFlask && fixture == "client":
 		return libraryTerm("flask.testing.FlaskClient()")
 	}
 	return absent
@@ -216,7 +216,7 @@ func (t *tracer) sentAuth(call invocation, client *term) (sent []web.Auth) {
 		return sent
 	}
 	// What the file that makes a session sets on it afterwards.
-	file, source := client.call.file, t.facts(client.call.file)
+	file, source := client.call.file, t.body(client.call.file)
 	isClient := func(id facts.ExprID) bool { return t.trace(file, id, nil).one().call.place == client.call.place }
 	for _, site := range source.Sites {
 		if pair := &source.Exprs[site.Expr]; site.Role == roleSetting && isClient(pair.X) {
@@ -254,7 +254,7 @@ func authKind(name string, value *term) string {
 
 // assertedStatus returns the status that a test asserts on a call's response, or 0.
 func (t *tracer) assertedStatus(at place) int {
-	source, line := t.facts(at.file), t.siteOf(at).Line
+	source, line := t.body(at.file), t.siteOf(at).Line
 	isResponse := func(id facts.ExprID) bool {
 		return id == at.id || source.Exprs[id].Kind == exprAwaited && source.Exprs[id].X == at.id
 	}

@@ -92,7 +92,7 @@ func (t *tracer) matches(route asked, subject string, values *term, byPrefix boo
 
 // inBranches says whether the branches around a line of a function are taken.
 func (t *tracer) inBranches(file resolve.FileID, at facts.Site, route asked) truth {
-	source, taken := t.facts(file), always
+	source, taken := t.body(file), always
 	for _, site := range source.Sites {
 		if block := &source.Exprs[site.Expr]; site.Role == roleBranch && site.Owner == at.Owner && site.Line <= at.Line && at.Line <= uint32(block.Decl) {
 			taken = min(taken, t.decide(file, block.X, route))
@@ -104,7 +104,7 @@ func (t *tracer) inBranches(file resolve.FileID, at facts.Site, route asked) tru
 // reaches says whether a line runs: its branches are taken, and no return comes first.
 func (t *tracer) reaches(file resolve.FileID, at facts.Site, route asked) truth {
 	reached := t.inBranches(file, at, route)
-	for _, site := range t.facts(file).Sites {
+	for _, site := range t.body(file).Sites {
 		if site.Role == roleReturn && site.Owner == at.Owner && site.Line < at.Line && reached != never {
 			reached = min(reached, t.inBranches(file, site, route).not())
 		}
@@ -123,7 +123,7 @@ const (
 
 // groundsOf returns those of the outermost branch around a line, or else of the returns before it.
 func (t *tracer) groundsOf(file resolve.FileID, at facts.Site) (found grounds) {
-	source := t.facts(file)
+	source := t.body(file)
 	for _, site := range source.Sites {
 		if site.Role != roleBranch || site.Owner != at.Owner || site.Line > at.Line {
 			continue
@@ -192,7 +192,7 @@ func (t *tracer) coveredBy(guards []web.Auth, route asked) (kept []web.Auth) {
 // chosenPermissions returns the list that a view's get_permissions picks for a
 // route: absent for the view's usual one, and an unknown term if it is not decided.
 func (t *tracer) chosenPermissions(method resolve.Symbol, route asked) *term {
-	source, chosen := t.facts(method.File), absent
+	source, chosen := t.body(method.File), absent
 	for _, site := range source.Sites {
 		if site.Owner != method.Decl || site.Role != roleReturn && site.Role != roleChoice {
 			continue

@@ -16,27 +16,23 @@ import (
 // findSettings returns the modules that may hold Django's settings.
 func (r *resolver) findSettings() (found []resolve.FileID) {
 	for _, file := range r.web.files {
-		path := r.project.Files[file].Path
-		if (strings.Contains(path, "settings") || r.defines(file, "ROOT_URLCONF")) && !holdsTests(path) && !strings.Contains(lastPiece(path), "test") {
+		if r.holdsSettings(file) {
 			found = append(found, file)
 		}
 	}
 	return found
 }
 
-func lastPiece(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-func (r *resolver) subprojectOf(file resolve.FileID) *folder {
-	dir := r.tables[file].dir
-	for dir.project == nil && dir.parent != nil {
-		dir = dir.parent
-	}
-	return dir
+func (r *resolver) holdsSettings(file resolve.FileID) bool {
+	path := r.project.Files[file].Path
+	return (strings.Contains(path, "settings") || r.defines(file, "ROOT_URLCONF")) && !holdsTests(path) && !strings.Contains(lastPiece(path), "test")
 }
+
+func lastPiece(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
 
 // djangoSetting returns each value that a setting has in the project around a file, or anywhere for NoFile.
 func (t *tracer) djangoSetting(near resolve.FileID, name string) (values []*term) {
-	for _, file := range t.web.settingsFiles() {
+	for _, file := range t.settingsFiles() {
 		if t.defines(file, name) && (near == resolve.NoFile || t.subprojectOf(near) == t.subprojectOf(file)) {
 			values = append(values, t.globalTerm(file, name))
 		}
@@ -60,24 +56,33 @@ type urlconf struct {
 	paths    map[string]string
 }
 
-// nameDjangoPaths returns the paths by the names of their patterns. A linker of
-// its own keeps the answer apart from the file that asks first.
-func (r *resolver) nameDjangoPaths() map[string]string {
-	if r.web.reporter == resolve.NoFile {
-		return nil
+// djangoSites is what the walk has found.
+type djangoSites struct {
+	routes []web.Route
+	// paths holds the paths by the names of their patterns.
+	paths map[string]string
+	reads []resolve.Key
+}
+
+// readDjangoSites has a linker of its own, which keeps the answer apart from the file that asks first.
+func (r *resolver) readDjangoSites() *djangoSites {
+	if r.web.uses&usesDjango == 0 {
+		return &djangoSites{}
 	}
-	l := newLinker(r, r.web.reporter)
+	l, found := newLinker(r, r.web.reporter, r.project.NewReads()), &web.Findings{}
 	defer l.release()
-	return newTracer(l, &web.Findings{}).walkDjango()
+	l.readsBodies = true
+	paths := newTracer(l, found).walkDjango()
+	return &djangoSites{found.Routes, paths, l.reads.Keys()}
 }
 
 // reversed returns the path that Django's reverse gives for a pattern's name.
 func (t *tracer) reversed(names *term) *term {
 	return eachTerm(names, func(name *term) *term {
-		if t.namesPaths || t.web.pathsByName()[name.text()] == "" {
+		if t.namesPaths || t.pathNamed(name.text()) == "" {
 			return &term{name: name.name, open: name.open}
 		}
-		return textTerm(t.web.pathsByName()[name.text()])
+		return textTerm(t.pathNamed(name.text()))
 	})
 }
 
@@ -98,18 +103,13 @@ func (u *urlconf) namePath(scope scopeOfRoutes, name, path string) {
 func (t *tracer) walkDjango() map[string]string {
 	t.namesPaths = true
 	u := &urlconf{tracer: t, paths: map[string]string{}, reached: map[place]bool{}, registered: map[place][]invocation{}}
-	var roots, modules []resolve.FileID
-	for _, file := range t.web.files {
-		if !holdsTests(t.project.Files[file].Path) {
-			u.collectViewsets(file)
-			if t.tables[file].names[memberName{0, "urlpatterns"}] != 0 {
-				modules = append(modules, file)
-			}
-		}
+	for _, file := range t.filesCalling("register") {
+		u.collectViewsets(file)
 	}
-	for _, file := range t.web.settingsFiles() {
+	var roots []resolve.FileID
+	for _, file := range t.settingsFiles() {
 		for _, name := range t.globalTerm(file, "ROOT_URLCONF").texts() {
-			if root := t.resolveAbsolute(request{from: file, path: name.name}).file; root != resolve.NoFile && !slices.Contains(roots, root) {
+			if root := t.moduleNamed(file, name.name).file; root != resolve.NoFile && !slices.Contains(roots, root) {
 				roots = append(roots, root)
 			}
 		}
@@ -118,7 +118,9 @@ func (t *tracer) walkDjango() map[string]string {
 		u.walkRoot(root, false)
 	}
 	// No setting leads to the other modules. A first walk finds those that include each other.
-	modules = slices.DeleteFunc(modules, func(file resolve.FileID) bool { return u.reached[place{file: file}] || slices.Contains(roots, file) })
+	modules := slices.DeleteFunc(t.filesDeclaring("urlpatterns"), func(file resolve.FileID) bool {
+		return u.reached[place{file: file}] || slices.Contains(roots, file)
+	})
 	reported, named := len(t.out.Routes), maps.Clone(u.paths)
 	for _, file := range modules {
 		u.walkRoot(file, true)
@@ -140,7 +142,7 @@ func (u *urlconf) walkRoot(file resolve.FileID, partial bool) {
 				continue
 			}
 			origin := list.one().call.file
-			at := resolve.At(origin, max(1, u.facts(origin).Decls[u.tables[origin].names[memberName{0, "MIDDLEWARE"}]].Line))
+			at := resolve.At(origin, max(1, u.body(origin).Decls[u.declared(origin, 0, "MIDDLEWARE")].Line))
 			if hook := u.byDottedName(origin, item.name); hook.nameIn("django") == loginMiddleware {
 				u.middleware = append(u.middleware, web.Auth{Place: at, Kind: "session", Expression: loginMiddleware, Source: "middleware"})
 			} else {
@@ -164,7 +166,7 @@ func (u *urlconf) patternsIn(list *term) []*term {
 			continue
 		}
 		file := alternative.call.file
-		for _, site := range u.facts(file).Calls {
+		for _, site := range u.body(file).Calls {
 			if name := u.calledName(place{file, site.Expr}); name == "append" || name == "extend" || name == "insert" {
 				if call := u.invocationAt(place{file, site.Expr}, alternative.call.env); u.startsWith(u.calledOn(call), alternative) {
 					patterns = append(patterns, u.items(u.arg(call, len(call.args)-1, ""))...)
@@ -245,7 +247,7 @@ func (u *urlconf) walkTarget(pattern invocation, scope scopeOfRoutes) {
 	}
 	switch first.kind {
 	case termText:
-		file = u.resolveAbsolute(request{from: pattern.file, path: first.name}).file
+		file = u.moduleNamed(pattern.file, first.name).file
 	case termModule:
 		file = first.module.symbol.File
 	case termList:

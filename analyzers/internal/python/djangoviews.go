@@ -95,7 +95,7 @@ func (u *urlconf) listedMethods(call invocation, otherwise []string) (methods []
 // testedMethods returns the methods that a view does not answer with 405. Without
 // such an answer, a view that tests for POST is a form: it serves GET and what it tests for.
 func (u *urlconf) testedMethods(view resolve.Symbol) []string {
-	source := u.facts(view.File)
+	source := u.body(view.File)
 	refusals := slices.DeleteFunc(u.methodRefusals(view), func(site facts.Site) bool { return site.Owner != view.Decl })
 	asking := func(method string) asked {
 		return asked{route: &web.Route{Method: strings.ToUpper(method), Partial: true}, isSignedIn: true}

@@ -11,7 +11,15 @@ import (
 // linker is the state of one Link call. What it remembers can depend on where an
 // evaluation began, so none of it outlives the call.
 type linker struct {
-	*resolver
+	// shared is for reads.go alone, which records in reads what is asked of it.
+	shared *resolver
+	reads  *resolve.Reads
+	// readsBodies says that anything may be looked at in a file that is entered.
+	readsBodies bool
+
+	project *resolve.Project
+	// uses are the libraries of the whole project.
+	uses    libraries
 	file    resolve.FileID
 	own     []*value // by expression of file
 	others  map[place]*value
@@ -38,10 +46,11 @@ var entered, reentered = &value{}, &value{}
 
 var linkers = sync.Pool{New: func() any { return new(linker) }}
 
-func newLinker(r *resolver, file resolve.FileID) *linker {
+func newLinker(r *resolver, file resolve.FileID, reads *resolve.Reads) *linker {
 	l, count := linkers.Get().(*linker), len(r.project.Files[file].Exprs)
 	*l = linker{
-		resolver: r, file: file, own: slices.Grow(l.own[:0], count)[:count],
+		shared: r, reads: reads, project: r.project, uses: r.web.uses &^ usesUnsupported,
+		file: file, own: slices.Grow(l.own[:0], count)[:count],
 		others: emptied(l.others), starred: emptied(l.starred), classes: emptied(l.classes),
 	}
 	return l
@@ -49,11 +58,9 @@ func newLinker(r *resolver, file resolve.FileID) *linker {
 
 func (l *linker) release() {
 	clear(l.own)
-	l.resolver = nil
+	l.shared, l.reads, l.project = nil, nil, nil
 	linkers.Put(l)
 }
-
-func (l *linker) facts(file resolve.FileID) *facts.File { return l.project.Files[file].File }
 
 func (l *linker) remember(at place, v *value) {
 	if at.file == l.file {

@@ -7,18 +7,28 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// addFixture notes a pytest fixture whose decorator gives it a name.
 func (t *fileTables) addFixture(source *facts.File, id facts.DeclID) {
+	for _, name := range fixtureNames(source, id) {
+		if t.fixtures == nil {
+			t.fixtures = map[memberName]facts.DeclID{}
+		}
+		t.fixtures[memberName{source.Decls[id].Parent, name}] = id
+	}
+}
+
+// fixtureNames returns the names that a pytest fixture is given by its decorators.
+func fixtureNames(source *facts.File, id facts.DeclID) (names []string) {
+	if !source.Decls[id].Is(isFixture) {
+		return nil
+	}
 	for _, decorator := range source.ExprList(source.Decls[id].Annotations) {
 		for _, argument := range source.ExprList(source.Exprs[decorator].Args) {
 			if pair := &source.Exprs[argument]; pair.Kind == facts.Pair && source.Str(pair.Name) == "name" {
-				if t.fixtures == nil {
-					t.fixtures = map[memberName]facts.DeclID{}
-				}
-				t.fixtures[memberName{source.Decls[id].Parent, source.Str(source.Exprs[pair.X].Name)}] = id
+				names = append(names, source.Str(source.Exprs[pair.X].Name))
 			}
 		}
 	}
+	return names
 }
 
 func (l *linker) takesFixtures(function resolve.Symbol) bool {
@@ -58,7 +68,7 @@ func (l *linker) isParametrized(test resolve.Symbol, name string) bool {
 			if source.Str(mark.Name) != "parametrize" || mark.Args == 0 {
 				continue
 			}
-			lists, _ := stringsIn(source, source.ExprList(mark.Args)[0])
+			lists, _ := stringsIn(source.File, source.ExprList(mark.Args)[0])
 			for supplied := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 				if strings.TrimSpace(supplied) == name {
 					return true
@@ -76,7 +86,7 @@ func (l *linker) findFixture(asking resolve.Symbol, name string) *value {
 		return v != nil && v.kind == kindFunction && v.symbol != asking && l.project.Decl(v.symbol).Is(isFixture)
 	}
 	inScope := func(file resolve.FileID, class facts.DeclID) *value {
-		if renamed := l.tables[file].fixtures[memberName{class, name}]; renamed != 0 {
+		if renamed := l.renamedFixture(file, class, name); renamed != 0 {
 			return l.definition(resolve.Symbol{File: file, Decl: renamed})
 		}
 		if class == 0 {
@@ -92,8 +102,8 @@ func (l *linker) findFixture(asking resolve.Symbol, name string) *value {
 			return found
 		}
 	}
-	for dir := l.tables[asking.File].dir; dir != nil; dir = dir.parent {
-		if conftest, found := dir.modules["conftest"]; found {
+	for dir := l.folderOf(asking.File); dir != nil; dir = dir.parent {
+		if conftest, found := l.conftestIn(dir); found {
 			for _, file := range l.withPlugins(conftest) {
 				if found := inScope(file, 0); usable(found) {
 					return found
@@ -107,10 +117,10 @@ func (l *linker) findFixture(asking resolve.Symbol, name string) *value {
 // withPlugins returns a conftest.py and the modules of its pytest_plugins.
 func (l *linker) withPlugins(conftest resolve.FileID) []resolve.FileID {
 	files, source := []resolve.FileID{conftest}, l.facts(conftest)
-	if plugins := l.tables[conftest].names[memberName{0, "pytest_plugins"}]; plugins != 0 {
-		names, _ := stringsIn(source, source.Decls[plugins].Value)
+	if plugins := l.declared(conftest, 0, "pytest_plugins"); plugins != 0 {
+		names, _ := stringsIn(source.File, source.Decls[plugins].Value)
 		for _, name := range names {
-			if found := l.resolveAbsolute(request{from: conftest, path: name}); found.file != resolve.NoFile {
+			if found := l.moduleNamed(conftest, name); found.file != resolve.NoFile {
 				files = append(files, found.file)
 			}
 		}

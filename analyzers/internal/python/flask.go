@@ -136,23 +136,31 @@ func (r *resolver) findConfiguration() map[string][]resolve.Symbol {
 	found := map[string][]resolve.Symbol{}
 	for _, file := range r.web.files {
 		source := &r.project.Files[file]
-		if r.web.uses&usesFlask == 0 || !mentions(source.Path, "config", "settings") || holdsTests(source.Path) {
+		if r.web.uses&usesFlask == 0 || !holdsConfiguration(source.Path) {
 			continue
 		}
-		for id := range source.Decls {
-			decl := &source.Decls[id]
-			if name := source.Str(decl.Name); decl.Value != 0 && (decl.Parent == 0 || decl.Is(isClassLevel)) && name == strings.ToUpper(name) {
-				found[name] = append(found[name], resolve.Symbol{File: file, Decl: facts.DeclID(id)})
+		for i := range source.Decls {
+			if id := facts.DeclID(i); isConfiguration(source.File, id) {
+				found[source.Name(id)] = append(found[source.Name(id)], resolve.Symbol{File: file, Decl: id})
 			}
 		}
 	}
 	return found
 }
 
+func holdsConfiguration(path string) bool {
+	return mentions(path, "config", "settings") && !holdsTests(path)
+}
+
+func isConfiguration(source *facts.File, id facts.DeclID) bool {
+	decl, name := &source.Decls[id], source.Name(id)
+	return decl.Value != 0 && (decl.Parent == 0 || decl.Is(isClassLevel)) && name == strings.ToUpper(name)
+}
+
 // flaskSetting returns the text of app.config[key] if all configurations agree on it, or absent.
 func (t *tracer) flaskSetting(key string) *term {
 	found := absent
-	for _, symbol := range t.web.configuration()[key] {
+	for _, symbol := range t.configured(key) {
 		value := t.traceVariable(symbol, nil).one()
 		if value.kind != termText || found != absent && found.name != value.name {
 			return absent
@@ -165,7 +173,7 @@ func (t *tracer) flaskSetting(key string) *term {
 // assignedSetting returns the texts that a file puts in app.config[key], or absent.
 func (t *tracer) assignedSetting(file resolve.FileID, key string) *term {
 	var values []*term
-	source := t.facts(file)
+	source := t.body(file)
 	for _, site := range source.Sites {
 		if pair := &source.Exprs[site.Expr]; site.Role == roleConfig && source.Str(pair.Name) == key {
 			values = append(values, t.trace(file, source.ExprList(pair.Args)[0], nil))

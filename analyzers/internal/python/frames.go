@@ -43,7 +43,7 @@ func (t *tracer) calledName(at place) string {
 
 // siteOf returns the line and the owner of a call or a decorator.
 func (t *tracer) siteOf(at place) facts.Site {
-	source := t.facts(at.file)
+	source := t.body(at.file)
 	if e := &source.Exprs[at.id]; e.Kind == facts.Annotation {
 		return facts.Site{Line: uint32(e.Decl)}
 	}
@@ -58,14 +58,37 @@ func (t *tracer) placeOf(at place) web.Place { return resolve.At(at.file, t.site
 
 // callsIn returns the calls in a function's body and in the functions inside it.
 func (t *tracer) callsIn(function resolve.Symbol) (found []facts.Site) {
-	source := t.facts(function.File)
-	decl := &source.Decls[function.Decl]
+	source := t.body(function.File)
 	for _, site := range source.Calls {
-		if site.Line >= decl.Line && site.Line <= decl.EndLine && site.Owner >= function.Decl {
+		if isInside(source, function.Decl, site) {
 			found = append(found, site)
 		}
 	}
 	return found
+}
+
+func isInside(source *facts.File, function facts.DeclID, site facts.Site) bool {
+	decl := &source.Decls[function]
+	return site.Line >= decl.Line && site.Line <= decl.EndLine && site.Owner >= function
+}
+
+func callsNamed(source *facts.File, name string) (found []facts.Site) {
+	for _, site := range source.Calls {
+		if source.Str(source.Exprs[site.Expr].Name) == name {
+			found = append(found, site)
+		}
+	}
+	return found
+}
+
+// firstCallIn returns the first of some calls that lies in a function, or 0.
+func firstCallIn(source *facts.File, function facts.DeclID, calls []facts.Site) facts.ExprID {
+	for _, site := range calls {
+		if isInside(source, function, site) {
+			return site.Expr
+		}
+	}
+	return 0
 }
 
 // arg returns the argument at a position or with a keyword, or absent.
@@ -159,12 +182,12 @@ func (t *tracer) construction(object *term) (env *frame, inherited invocation) {
 		} else {
 			env.depth++
 		}
-		body := t.callsIn(constructor.symbol)
-		next := slices.IndexFunc(body, func(site facts.Site) bool { return t.calledName(place{field.File, site.Expr}) == "__init__" })
-		if next < 0 {
+		source := t.facts(constructor.symbol.File).File
+		next := firstCallIn(source, constructor.symbol.Decl, callsNamed(source, "__init__"))
+		if next == 0 {
 			break
 		}
-		call, class, from = t.invocationAt(place{field.File, body[next].Expr}, env), t.ownerOf(field), 1
+		call, class, from = t.invocationAt(place{constructor.symbol.File, next}, env), t.ownerOf(field), 1
 		inherited = call
 	}
 	return env, inherited
@@ -235,7 +258,7 @@ func (t *tracer) byDottedName(from resolve.FileID, dotted string) *term {
 	if dot <= 0 {
 		return absent
 	}
-	if found := t.resolveAbsolute(request{from: from, path: dotted[:dot]}); found.file != resolve.NoFile {
+	if found := t.moduleNamed(from, dotted[:dot]); found.file != resolve.NoFile {
 		return t.globalTerm(found.file, dotted[dot+1:])
 	}
 	return libraryTerm(dotted)

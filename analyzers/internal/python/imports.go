@@ -252,17 +252,17 @@ func (r *resolver) mayBeInTree(q request) bool {
 }
 
 // reportImports gives each import the file that holds what it names.
-func (r *resolver) reportImports(file resolve.FileID, out *resolve.Links) {
-	source := &r.project.Files[file]
+func (l *linker) reportImports(out *resolve.Links) {
+	source := l.facts(l.file)
 	for i, imported := range source.Imports {
-		found, written, name := r.tables[file].imports[i], source.Str(imported.Path), source.Str(imported.Name)
-		if inner := found.dir.child(name); inner.file != resolve.NoFile && !r.defines(found.file, name) {
+		found, written, name := l.targetOf(l.file, i), source.Str(imported.Path), source.Str(imported.Name)
+		if inner := l.child(found.dir, name); inner.file != resolve.NoFile && !l.defines(found.file, name) {
 			if found.module = inner; !strings.HasSuffix(written, ".") {
 				written += "."
 			}
 			written += name
 		}
-		if found.file != file {
+		if found.file != l.file {
 			out.Imports = append(out.Imports, resolve.Import{Type: "imports", Name: written, Target: found.file, Line: imported.Line})
 		}
 	}

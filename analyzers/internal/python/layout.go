@@ -13,11 +13,14 @@ import (
 // folder is a folder that has Python files in or below it.
 type folder struct {
 	path, name string
+	identity   resolve.Digest
 	parent     *folder
 	folders    map[string]*folder
 	modules    map[string]resolve.FileID
 	// init is the folder's __init__.py, or NoFile.
 	init resolve.FileID
+	// first is the first file in or below the folder.
+	first resolve.FileID
 	// project is set where a manifest lies, and at the root.
 	project *subproject
 	// isSource says that a project imports from here.
@@ -60,7 +63,7 @@ func newLayout(project *resolve.Project, files []resolve.FileID) layout {
 	l := layout{folders: map[string]*folder{}, offers: map[string][]offer{}, holders: map[string][]*folder{}}
 	var all []*folder
 	for _, file := range files {
-		dir := l.folderAt(project.Files[file].Dir(), &all)
+		dir := l.folderAt(project.Files[file].Dir(), file, &all)
 		switch stem, importable := strings.CutSuffix(path.Base(project.Files[file].Path), ".py"); {
 		case stem == "__init__":
 			dir.init = file
@@ -78,16 +81,16 @@ func newLayout(project *resolve.Project, files []resolve.FileID) layout {
 	return l
 }
 
-func (l *layout) folderAt(dir string, all *[]*folder) *folder {
+func (l *layout) folderAt(dir string, first resolve.FileID, all *[]*folder) *folder {
 	if known := l.folders[dir]; known != nil {
 		return known
 	}
 	added := &folder{
-		path: dir, name: path.Base(dir), init: resolve.NoFile,
+		path: dir, name: path.Base(dir), identity: digestOf(dir + "/"), init: resolve.NoFile, first: first,
 		folders: map[string]*folder{}, modules: map[string]resolve.FileID{},
 	}
 	if above := path.Dir(dir); above != dir {
-		added.parent = l.folderAt(above, all)
+		added.parent = l.folderAt(above, first, all)
 		added.parent.folders[added.name] = added
 		l.addHolder(added.name, added.parent)
 	}

@@ -66,7 +66,7 @@ type foundMember struct {
 // lookup searches the class (place 0) and then its order, from a place on.
 func (l *linker) lookup(class resolve.Symbol, name string, from int) (found foundMember) {
 	if from == 0 {
-		if field := l.tables[class.File].names[memberName{class.Decl, name}]; field != 0 {
+		if field := l.declared(class.File, class.Decl, name); field != 0 {
 			return foundMember{field: resolve.Symbol{File: class.File, Decl: field}, next: 1}
 		}
 	}
@@ -78,7 +78,7 @@ func (l *linker) lookup(class resolve.Symbol, name string, from int) (found foun
 		case base.kind != kindInstance:
 			found.library = true
 		default:
-			if field := l.tables[base.symbol.File].names[memberName{base.symbol.Decl, name}]; field != 0 {
+			if field := l.declared(base.symbol.File, base.symbol.Decl, name); field != 0 {
 				found.field, found.next = resolve.Symbol{File: base.symbol.File, Decl: field}, i+2
 				return found
 			}

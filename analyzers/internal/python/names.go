@@ -17,7 +17,7 @@ func (l *linker) name(file resolve.FileID, e *facts.Expr) *value {
 	if e.Decl == 0 {
 		name := l.facts(file).Str(e.Name)
 		// A global statement may declare the name after its use.
-		if variable := l.tables[file].names[memberName{0, name}]; variable != 0 {
+		if variable := l.declared(file, 0, name); variable != 0 {
 			return l.variable(resolve.Symbol{File: file, Decl: variable})
 		}
 		return l.inherited(file, name)
@@ -116,13 +116,13 @@ func (l *linker) inherited(file resolve.FileID, name string) *value {
 // fromStars returns what a file's star imports give a name. If none in the
 // project does, it returns nil, and what the others may give.
 func (l *linker) fromStars(file resolve.FileID, name string) (found, open *value) {
-	tables, source := &l.tables[file], l.facts(file)
+	stars := l.starsOf(file)
 	open = unknown
-	if len(tables.stars) == 0 || l.depth >= maxDepth {
+	if len(stars) == 0 || l.depth >= maxDepth {
 		return nil, open
 	}
-	if len(tables.stars) == 1 && tables.imports[tables.stars[0]].external {
-		return nil, external(source.Str(source.Imports[tables.stars[0]].Path) + "." + name)
+	if len(stars) == 1 && stars[0].external {
+		return nil, external(stars[0].path + "." + name)
 	}
 	key := globalName{file, name}
 	if known, seen := l.starred[key]; seen {
@@ -130,9 +130,9 @@ func (l *linker) fromStars(file resolve.FileID, name string) (found, open *value
 	}
 	l.starred[key] = nil
 	l.depth++
-	for _, star := range tables.stars {
-		if target := tables.imports[star]; found == nil && target.file != resolve.NoFile {
-			found = l.exported(target.module, name)
+	for _, star := range stars {
+		if found == nil && star.file != resolve.NoFile {
+			found = l.exported(star.module, name)
 		}
 	}
 	l.depth--
@@ -142,7 +142,7 @@ func (l *linker) fromStars(file resolve.FileID, name string) (found, open *value
 
 // exported returns what `from m import *` gives a name, or nil.
 func (l *linker) exported(m module, name string) *value {
-	exports := &l.tables[m.file].exports
+	exports := l.exportsOf(m.file)
 	_, listed := slices.BinarySearch(exports.names, name)
 	switch {
 	case listed:
@@ -155,7 +155,7 @@ func (l *linker) exported(m module, name string) *value {
 
 // global returns a module's own or starred name, or nil.
 func (l *linker) global(file resolve.FileID, name string) *value {
-	if variable := l.tables[file].names[memberName{0, name}]; variable != 0 {
+	if variable := l.declared(file, 0, name); variable != 0 {
 		return l.variable(resolve.Symbol{File: file, Decl: variable})
 	}
 	found, _ := l.fromStars(file, name)
@@ -173,7 +173,7 @@ func (l *linker) moduleMember(m *value, name string) *value {
 			return found
 		}
 	}
-	if inner := m.dir.child(name); inner.exists() {
+	if inner := l.child(m.dir, name); inner.exists() {
 		if inner.file == resolve.NoFile && m.name != "" {
 			return moduleValue(inner, m.name+"."+name)
 		}
@@ -185,8 +185,8 @@ func (l *linker) moduleMember(m *value, name string) *value {
 	}
 	// Another root may hold more of a namespace package.
 	if m.name != "" {
-		if found := l.resolveAbsolute(request{from: l.file, path: m.name + "." + name}); found.exists() {
-			return moduleValue(found.module, "")
+		if found := l.moduleNamed(l.file, m.name+"."+name); found.exists() {
+			return moduleValue(found, "")
 		}
 	}
 	return unknown
@@ -194,12 +194,12 @@ func (l *linker) moduleMember(m *value, name string) *value {
 
 // imported returns what one import binds.
 func (l *linker) imported(file resolve.FileID, index int) *value {
-	source, target := l.facts(file), l.tables[file].imports[index]
+	source, target := l.facts(file), l.targetOf(file, index)
 	imported := &source.Imports[index]
 	dotted, name := source.Str(imported.Path), source.Str(imported.Name)
 	if imported.Flags&importTop != 0 {
 		if dotted, _, _ = strings.Cut(dotted, "."); target.root != nil {
-			target.module = target.root.child(dotted)
+			target.module = l.child(target.root, dotted)
 		}
 	}
 	switch {
@@ -213,11 +213,13 @@ func (l *linker) imported(file resolve.FileID, index int) *value {
 		return moduleValue(target.module, dotted)
 	}
 	// In a package's __init__.py, `from . import a` is not the name that it binds.
-	if inner := target.dir.child(name); target.file == file && inner.exists() {
+	if inner := l.child(target.dir, name); target.file == file && inner.exists() {
 		return moduleValue(inner, "")
 	}
 	return l.moduleMember(moduleValue(target.module, ""), name)
 }
+
+const exportList = "__all__"
 
 // exports is a module's __all__.
 type exports struct {

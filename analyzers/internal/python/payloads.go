@@ -38,7 +38,7 @@ func (t *tracer) modelFields(route *web.Route, class *term) (fields []web.Field)
 		if declaring.kind != kindInstance {
 			continue
 		}
-		source, end := t.facts(declaring.symbol.File), t.project.Decl(declaring.symbol).EndLine
+		source, end := t.body(declaring.symbol.File), t.project.Decl(declaring.symbol).EndLine
 		for id := declaring.symbol.Decl + 1; int(id) < len(source.Decls) && source.Decls[id].Line <= end; id++ {
 			decl, read := &source.Decls[id], t.annotatedField
 			if decl.Parent != declaring.symbol.Decl || decl.Kind != facts.Field || strings.HasPrefix(source.Name(id), "_") {

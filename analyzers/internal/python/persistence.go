@@ -75,7 +75,7 @@ func (t *tracer) frameworkOfModel(model *term) string {
 
 // queryOn knows the methods of sessions, connections, cursors and Django's models.
 func (t *tracer) queryOn(call invocation, name string) (framework, owner string) {
-	if t.web.uses&usesDjango != 0 && isModelMethod(name) {
+	if t.uses&usesDjango != 0 && isModelMethod(name) {
 		for method := range t.eval(call.file, t.facts(call.file).Exprs[call.id].X).alternatives {
 			if method.kind == kindAttribute && method.of.kind == kindInstance {
 				if model := t.definitionTerm(method.of.symbol); t.frameworkOfModel(model) == "Django ORM" {
@@ -84,7 +84,7 @@ func (t *tracer) queryOn(call invocation, name string) (framework, owner string)
 			}
 		}
 	}
-	if !isCursorCall(name) && (t.web.uses&usesSQLAlchemy == 0 || !isSessionMethod(name)) {
+	if !isCursorCall(name) && (t.uses&usesSQLAlchemy == 0 || !isSessionMethod(name)) {
 		return "", ""
 	}
 	object := t.calledOn(call).one()

@@ -81,7 +81,7 @@ func (t *tracer) refusesOnlySometimes(function resolve.Symbol) bool {
 
 // refusals returns the places at which a function, or one inside it, refuses.
 func (t *tracer) refusals(function resolve.Symbol, depth int) []facts.Site {
-	source, decl := t.facts(function.File), t.project.Decl(function)
+	source, decl := t.body(function.File), t.project.Decl(function)
 	found := slices.DeleteFunc(t.callsIn(function), func(site facts.Site) bool {
 		return !t.isRefusingCall(t.invocationAt(place{function.File, site.Expr}, nil), depth)
 	})

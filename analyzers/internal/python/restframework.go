@@ -23,10 +23,7 @@ var standardActions = []struct {
 }
 
 func (u *urlconf) collectViewsets(file resolve.FileID) {
-	for _, site := range u.facts(file).Calls {
-		if u.calledName(place{file, site.Expr}) != "register" {
-			continue
-		}
+	for _, site := range callsNamed(u.body(file), "register") {
 		u.inContexts(place{file, site.Expr}, func(call invocation, _ []caller, final bool) resolve.Symbol {
 			routers := u.calledOn(call)
 			if routers.open.Exists() && !final {
@@ -130,7 +127,7 @@ func (t *tracer) methodsOf(class *term) (methods []*term) {
 		if declaring.kind != kindInstance {
 			continue
 		}
-		source := t.facts(declaring.symbol.File)
+		source := t.body(declaring.symbol.File)
 		for id := range source.Decls {
 			if decl := &source.Decls[id]; decl.Kind == facts.Method && decl.Parent == declaring.symbol.Decl && decl.Annotations != 0 {
 				if method := t.ownMethod(class, source.Str(decl.Name)); method.symbol == (resolve.Symbol{File: declaring.symbol.File, Decl: facts.DeclID(id)}) {
@@ -195,8 +192,8 @@ func (u *urlconf) restDefault(option string) (values []*term) {
 			values = append(values, value.alternatives()...)
 		}
 	}
-	for _, file := range u.web.restChangers() {
-		if u.subprojectOf(file) == u.subprojectOf(u.root) {
+	for _, file := range u.filesMentioning(option) {
+		if !strings.Contains(lastPiece(u.project.Files[file].Path), "test") && u.subprojectOf(file) == u.subprojectOf(u.root) {
 			values = append(values, u.changesOf(file, option)...)
 		}
 	}
@@ -207,22 +204,10 @@ func isRestOption(name string) bool {
 	return name == "DEFAULT_PERMISSION_CLASSES" || name == "DEFAULT_AUTHENTICATION_CLASSES"
 }
 
-// findRestChangers returns the modules that may set an option of the framework or change it in place.
-func (r *resolver) findRestChangers() (found []resolve.FileID) {
-	for _, file := range r.web.files {
-		source := &r.project.Files[file]
-		if !holdsTests(source.Path) && !strings.Contains(lastPiece(source.Path), "test") &&
-			slices.ContainsFunc(source.Exprs, func(e facts.Expr) bool { return isRestOption(source.Str(e.Name)) }) {
-			found = append(found, file)
-		}
-	}
-	return found
-}
-
 // changesOf returns what a module assigns to an option or passes under its name, as to update.
 // Where it calls a method of the option's list, the outcome is unknown.
 func (u *urlconf) changesOf(file resolve.FileID, option string) (values []*term) {
-	source := u.facts(file)
+	source := u.body(file)
 	for id := range source.Exprs {
 		switch e := &source.Exprs[id]; {
 		case e.Kind == facts.Pair && source.Str(e.Name) == option:

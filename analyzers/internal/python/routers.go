@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -84,10 +85,9 @@ func (g *routerGraph) idOf(router *term) routerID {
 
 func (t *tracer) reportRouters() {
 	g := &routerGraph{tracer: t, registered: map[routerID][]registration{}, mounted: map[place]bool{}}
-	for _, file := range t.web.files {
-		// An application that a test builds is no part of the product.
-		if !holdsTests(t.project.Files[file].Path) {
-			g.collect(file)
+	for _, file := range t.registrars() {
+		for id, decorated := range registrationsIn(t.body(file)) {
+			g.register(place{file, id}, resolve.Symbol{File: file, Decl: decorated})
 		}
 	}
 	madeByFactory := map[place]bool{}
@@ -104,23 +104,33 @@ func (t *tracer) reportRouters() {
 	}
 }
 
-func (g *routerGraph) collect(file resolve.FileID) {
-	source := g.facts(file)
-	for id := range source.Decls {
-		for _, annotation := range source.ExprList(source.Decls[id].Annotations) {
-			if name := source.Str(source.Exprs[annotation].Name); isVerb(name) || decoratesOnRouter(name) {
-				g.register(place{file, annotation}, resolve.Symbol{File: file, Decl: facts.DeclID(id)})
+// registrationsIn yields the decorators that may add something to a router, with what they decorate, and then such calls.
+func registrationsIn(source *facts.File) iter.Seq2[facts.ExprID, facts.DeclID] {
+	return func(yield func(facts.ExprID, facts.DeclID) bool) {
+		for id := range source.Decls {
+			for _, annotation := range source.ExprList(source.Decls[id].Annotations) {
+				if name := source.Str(source.Exprs[annotation].Name); (isVerb(name) || decoratesOnRouter(name)) && !yield(annotation, facts.DeclID(id)) {
+					return
+				}
+			}
+		}
+		for _, site := range source.Calls {
+			call := &source.Exprs[site.Expr]
+			name := source.Str(call.Name)
+			registers := call.Args != 0 && (registersOnRouter(name) || mountsRouter(name)) ||
+				source.Exprs[call.X].Kind == facts.Call && (isVerb(name) || name == "route")
+			if registers && !yield(site.Expr, 0) {
+				return
 			}
 		}
 	}
-	for _, site := range source.Calls {
-		call := &source.Exprs[site.Expr]
-		name := source.Str(call.Name)
-		if call.Args != 0 && (registersOnRouter(name) || mountsRouter(name)) ||
-			(isVerb(name) || name == "route") && source.Exprs[call.X].Kind == facts.Call {
-			g.register(place{file, site.Expr}, resolve.Symbol{})
-		}
+}
+
+func hasRegistrations(source *facts.File) bool {
+	for range registrationsIn(source) {
+		return true
 	}
+	return false
 }
 
 // unseenParents stand for a parameter on which a router is mounted, as in a plugin's hook. The mount's prefix still counts.

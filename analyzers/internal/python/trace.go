@@ -210,12 +210,11 @@ func (t *tracer) freeName(file resolve.FileID, name string) *term {
 // globalTerm returns a module's own or starred variable, or absent.
 func (t *tracer) globalTerm(file resolve.FileID, name string) *term {
 	for pending, at := []resolve.FileID{file}, 0; at < len(pending) && at < maxAncestors; at++ {
-		tables := &t.tables[pending[at]]
-		if variable := tables.names[memberName{0, name}]; variable != 0 {
+		if variable := t.declared(pending[at], 0, name); variable != 0 {
 			return t.traceVariable(resolve.Symbol{File: pending[at], Decl: variable}, nil)
 		}
-		for _, star := range tables.stars {
-			if next := tables.imports[star].file; next != resolve.NoFile && !slices.Contains(pending, next) {
+		for _, star := range t.starsOf(pending[at]) {
+			if next := star.file; next != resolve.NoFile && !slices.Contains(pending, next) {
 				pending = append(pending, next)
 			}
 		}
@@ -224,7 +223,7 @@ func (t *tracer) globalTerm(file resolve.FileID, name string) *term {
 }
 
 func (t *tracer) traceImport(file resolve.FileID, index int) *term {
-	source, target := t.facts(file), t.tables[file].imports[index]
+	source, target := t.facts(file), t.targetOf(file, index)
 	switch v := t.imported(file, index); {
 	case v.kind == kindModule:
 		return &term{kind: termModule, module: v}

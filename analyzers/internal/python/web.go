@@ -52,8 +52,7 @@ type webTables struct {
 	callsByName   func() callsByName
 	settingsFiles func() []resolve.FileID
 	configuration func() map[string][]resolve.Symbol
-	restChangers  func() []resolve.FileID
-	pathsByName   func() map[string]string
+	django        func() *djangoSites
 }
 
 func (r *resolver) librariesOf(file resolve.FileID) (uses libraries) {
@@ -89,14 +88,13 @@ func (r *resolver) indexWeb(files []resolve.FileID) {
 	}
 	r.web.settingsFiles = sync.OnceValue(r.findSettings)
 	r.web.configuration = sync.OnceValue(r.findConfiguration)
-	r.web.restChangers = sync.OnceValue(r.findRestChangers)
-	r.web.pathsByName = sync.OnceValue(r.nameDjangoPaths)
+	r.web.django = sync.OnceValue(r.readDjangoSites)
 	r.web.callsByName = sync.OnceValue(func() callsByName {
 		index := callsByName{}
 		for _, file := range files {
 			source := r.project.Files[file].File
 			for _, site := range source.Calls {
-				if call := &source.Exprs[site.Expr]; r.callable.mayHave(source.Str(call.Name)) {
+				if call := &source.Exprs[site.Expr]; r.callable.has(source.Str(call.Name)) {
 					index[source.Str(call.Name)] = append(index[source.Str(call.Name)], place{file, site.Expr})
 				}
 			}
@@ -106,17 +104,17 @@ func (r *resolver) indexWeb(files []resolve.FileID) {
 }
 
 // reportWeb runs the recognisers whose libraries the project imports.
-func (l *linker) reportWeb(out *web.Findings) {
-	source := l.facts(l.file)
-	for i := 0; i < len(source.Imports) && l.tables[l.file].uses&usesUnsupported != 0; i++ {
-		if name := unsupportedName(source, &source.Imports[i]); name != "" && l.tables[l.file].imports[i].external {
+func (l *linker) reportWeb(out *web.Findings, isReporter bool) {
+	source := l.project.Files[l.file].File
+	for i := 0; i < len(source.Imports) && l.tablesOf(l.file).uses&usesUnsupported != 0; i++ {
+		if name := unsupportedName(source, &source.Imports[i]); name != "" && l.targetOf(l.file, i).external {
 			out.Unsupported = append(out.Unsupported, web.Unsupported{
 				Place: resolve.At(l.file, source.Imports[i].Line), Name: name, Capability: unsupportedLibraries[name],
 			})
 		}
 	}
-	uses := l.web.uses
-	if uses&^usesUnsupported == 0 {
+	uses := l.uses
+	if uses == 0 {
 		return
 	}
 	t := newTracer(l, out)
@@ -130,10 +128,10 @@ func (l *linker) reportWeb(out *web.Findings) {
 			t.reportQuery(site)
 		}
 	}
-	if l.file == l.web.reporter && uses&(usesFastAPI|usesFlask) != 0 {
+	if isReporter && uses&(usesFastAPI|usesFlask) != 0 {
 		t.reportRouters()
 	}
-	if l.file == l.web.reporter && uses&usesDjango != 0 {
-		newTracer(l, out).walkDjango()
+	if isReporter && uses&usesDjango != 0 {
+		out.Routes = append(out.Routes, l.djangoSites().routes...)
 	}
 }
