@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -32,7 +31,7 @@ func ownKey(identity resolve.Digest) resolve.Key { return resolve.BodyKey(identi
 func readsOf(linked *File, reads *resolve.Reads) []byte {
 	linked.eachMention(func(file *int32) { reads.Outline(resolve.FileID(*file)) })
 	if linked.Web != nil {
-		linked.Web.Renumbered(func(file int32) int32 { reads.Outline(resolve.FileID(file)); return file })
+		linked.Web.Spell(func(file int32) uint64 { reads.Outline(resolve.FileID(file)); return 0 }, func([]byte) {})
 	}
 	keys := reads.Keys()
 	encoded := make([]byte, 0, readBytes*len(keys))
@@ -54,9 +53,13 @@ func (l *Linker) offersOf(tracker resolve.Tracker, file resolve.FileID) []byte {
 		return nil
 	}
 	if offers.Findings != nil {
-		byPath := offers.Findings.Renumbered(func(file int32) int32 { return int32(l.project.Identity(resolve.FileID(file))) })
-		if found := orderFindings(byPath); found != nil {
-			offers.Own = offers.Own.Text(fmt.Sprintf("%#v", *found))
+		var sum resolve.Digest
+		offers.Findings.Spell(
+			func(file int32) uint64 { return uint64(l.project.Identity(resolve.FileID(file))) },
+			func(record []byte) { sum += resolve.Digest(0).Text(string(record)) },
+		)
+		if sum != 0 {
+			offers.Own = offers.Own.With(sum)
 		}
 	}
 	identity := l.project.Identity(file)
