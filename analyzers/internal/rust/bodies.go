@@ -86,8 +86,8 @@ func (l *linker) target(found *callee) symbol {
 		return symbol{}
 	}
 	function := found.candidates[0].symbol
-	if use := l.traits[function.parent()]; use.impls == 1 {
-		if own := use.last.member(function.name(), facts.Method); own.exists() {
+	if use := l.useOf(function.parent()); use.only != nil {
+		if own := use.only.member(function.name(), facts.Method); own.exists() {
 			return own
 		}
 	}

@@ -91,7 +91,7 @@ func (l *linker) findAssociated(base facts.ExprID, q *query) callee {
 	owner := l.typeInValue(file, base)
 	if e := &file.Exprs[base]; e.Kind == exprQualified {
 		q.trait = l.written(file, file.ExprList(e.Args)[0])
-	} else if (owner.isTrait() || owner.is(tyForeign) && l.foreignTraits[owner.name]) && e.Kind != facts.This {
+	} else if (owner.isTrait() || owner.is(tyForeign) && l.isForeignTrait(owner.name)) && e.Kind != facts.This {
 		return l.findThroughTrait(owner, q)
 	}
 	if owner.is(tyNamed) {
@@ -162,7 +162,7 @@ func (l *linker) associatedConstant(owner *ty, name string) *ty {
 	if owner == nil {
 		return nil
 	}
-	for _, m := range l.members[memberKey{owner.head(), name}] {
+	for _, m := range l.membersOf(owner.head(), name) {
 		if m.is(facts.Constant) {
 			return l.substitute(l.written(m.src, m.decl().Type), l.bindingsOf(candidate{self: owner, impl: m.impl}))
 		}

@@ -311,7 +311,7 @@ func (v *evaluator) path(o operand) value {
 	}
 	if !item.exists() && e.Kind == exprPath && l.throughType(file, e.X) {
 		if owner := l.written(file, e.X); owner.inProject() {
-			if members := l.members[memberKey{owner.head(), file.Str(e.Name)}]; len(members) == 1 {
+			if members := l.membersOf(owner.head(), file.Str(e.Name)); len(members) == 1 {
 				item = members[0].symbol
 			}
 		}

@@ -139,8 +139,8 @@ func (v *evaluator) appendsSegments(method symbol) bool {
 		return false
 	}
 	block := method.parent()
-	if use := v.traits[block]; use.impls == 1 {
-		block = use.last.symbol
+	if use := v.in(method.src).useOf(block); use.only != nil {
+		block = use.only.symbol
 	}
 	if !block.is(facts.Impl) || block.name() != "Url" {
 		return false

@@ -80,7 +80,7 @@ func (j *judge) traitMembers(t *ty, names ...string) (items []symbol) {
 		return nil
 	}
 	for _, name := range names {
-		for _, m := range j.files.members[memberKey{t.head(), name}] {
+		for _, m := range j.files.in(t.def.src).membersOf(t.head(), name) {
 			if m.impl.forTrait && !m.impl.trait.inProject() {
 				items = append(items, m.symbol)
 			}

@@ -35,7 +35,8 @@ type implKey struct {
 	trait symbol
 }
 
-type implTables struct {
+// implIndex has what any file can add to the types, traits and macros of the project.
+type implIndex struct {
 	members map[memberKey][]member
 	impls   map[implKey][]*impl
 	traits  map[symbol]traitUse
@@ -56,7 +57,8 @@ type implTables struct {
 // traitUse sums up the impls of a trait.
 type traitUse struct {
 	impls int
-	last  *impl
+	// only is the impl, if there is exactly one.
+	only *impl
 	// extendsLibrary says that types from outside the project have it.
 	extendsLibrary bool
 	// generated says that macros write some of its impls.
@@ -71,6 +73,12 @@ func (block *impl) head() head {
 		return block.self.args[0].head()
 	}
 	return block.self.head()
+}
+
+func (block *impl) isIndexed() bool {
+	// With references left out, an impl for &T would pass for one for every T.
+	isForAnyReference := block.self.is(tyParam) && block.decl().Is(flagForReference)
+	return block.self != nil && !isForAnyReference && block.head() != head{}
 }
 
 func (l *linker) readImpls(file *source) {
@@ -128,8 +136,8 @@ func (l *linker) readImpl(item symbol) *impl {
 	return block
 }
 
-func (r *resolver) indexImpls(files []*source) {
-	r.implTables = implTables{
+func indexImpls(files []*source) implIndex {
+	x := implIndex{
 		members: map[memberKey][]member{}, impls: map[implKey][]*impl{}, traits: map[symbol]traitUse{},
 		declaring: map[string][]symbol{}, functions: map[string]symbol{},
 		macroRules: map[macroKey][]symbol{}, macroCrates: map[string][]*crate{},
@@ -137,16 +145,16 @@ func (r *resolver) indexImpls(files []*source) {
 	}
 	for _, file := range files {
 		for _, block := range file.impls {
-			r.indexImpl(block)
+			x.addImpl(block)
 		}
 		for i := range file.Decls {
 			if item := (symbol{file, facts.DeclID(i)}); item.is(facts.Method) && item.parent().is(facts.Trait) {
-				r.declaring[item.name()] = append(r.declaring[item.name()], item.parent())
-				r.noteFunction(item, item.parent())
+				x.declaring[item.name()] = append(x.declaring[item.name()], item.parent())
+				x.noteFunction(item, item.parent())
 			} else if item.is(facts.Function) {
-				r.noteFunction(item, symbol{})
+				x.noteFunction(item, symbol{})
 			} else if item.decl().Is(flagMacroRule) {
-				r.indexMacroRule(item)
+				x.addMacroRule(item)
 			}
 		}
 	}
@@ -156,56 +164,61 @@ func (r *resolver) indexImpls(files []*source) {
 				continue
 			}
 			name := file.exprName(site.Expr)
-			if _, known := r.functions[name]; !known {
-				r.functions[name] = symbol{}
+			if _, known := x.functions[name]; !known {
+				x.functions[name], file.firstFunctions = symbol{}, append(file.firstFunctions, name)
 			}
-			for _, trait := range r.declaring[name] {
-				use := r.traits[trait]
+			for _, trait := range x.declaring[name] {
+				use := x.traits[trait]
 				use.generated = true
-				r.traits[trait] = use
+				x.traits[trait] = use
 			}
 		}
 	}
+	return x
 }
 
-func (r *resolver) noteFunction(function, trait symbol) {
+func (x *implIndex) noteFunction(function, trait symbol) {
 	name := function.name()
 	if !function.inProject() {
-		r.libraryMethods[name] = true
+		x.libraryMethods[name] = true
 		return
 	}
-	if other, known := r.functions[name]; known && other != trait {
+	if other, known := x.functions[name]; !known {
+		function.src.firstFunctions = append(function.src.firstFunctions, name)
+	} else if other != trait {
 		trait = symbol{}
 	}
-	r.functions[name] = trait
+	x.functions[name] = trait
 }
 
-func (r *resolver) indexImpl(block *impl) {
+func (x *implIndex) addImpl(block *impl) {
 	var trait symbol
 	if block.trait.isTrait() {
 		trait = block.trait.def
-	} else if block.trait.is(tyForeign) {
-		r.foreignTraits[block.trait.name] = true
+	} else if block.trait.is(tyForeign) && !x.foreignTraits[block.trait.name] {
+		block.src.firstForeignTraits = append(block.src.firstForeignTraits, block.trait.name)
+		x.foreignTraits[block.trait.name] = true
 	}
 	for _, item := range block.items {
-		r.noteFunction(item, trait)
+		x.noteFunction(item, trait)
 	}
-	// With references left out, an impl for &T would pass for one for every T.
-	if block.self == nil || block.self.is(tyParam) && block.decl().Is(flagForReference) || block.head() == (head{}) {
+	if !block.isIndexed() {
 		return
 	}
 	for _, item := range block.items {
 		key := memberKey{block.head(), item.name()}
-		r.members[key] = append(r.members[key], member{item, block})
+		x.members[key] = append(x.members[key], member{item, block})
 	}
 	if trait.exists() {
 		key := implKey{block.head(), trait}
-		r.impls[key] = append(r.impls[key], block)
+		x.impls[key] = append(x.impls[key], block)
 	}
 	if trait.inProject() {
-		use := r.traits[trait]
-		use.impls, use.last = use.impls+1, block
+		use := x.traits[trait]
+		if use.impls, use.only = use.impls+1, nil; use.impls == 1 {
+			use.only = block
+		}
 		use.extendsLibrary = use.extendsLibrary || !block.self.inProject()
-		r.traits[trait] = use
+		x.traits[trait] = use
 	}
 }

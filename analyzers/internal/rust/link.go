@@ -9,6 +9,10 @@ import (
 // no answer depends on which files were linked before.
 type linker struct {
 	*resolver
+	// reads is nil while the tables are built. Else it has what is looked at outside the linked file.
+	reads  *resolve.Reads
+	linked *source
+
 	imports     map[importKey][]entity
 	paths       map[pathKey][]entity
 	types       map[exprRef]*ty
@@ -93,6 +97,7 @@ func (l *linker) leave() { l.depth-- }
 func (r *resolver) Link(id resolve.FileID, out *resolve.Links) {
 	file := r.sources[id]
 	l := r.newLinker(file)
+	l.reads, l.linked = out.Reads, file
 	out.Package, out.HoldsTests = file.modulePath, file.holdsTests
 	l.linkImports(file, out)
 	l.linkDispatch(file, out)
@@ -180,6 +185,7 @@ func (l *linker) linkDispatch(file *source, out *resolve.Links) {
 		if !block.trait.isTrait() {
 			continue
 		}
+		l.readBlock(block)
 		// The block stands in for a type that the project does not declare.
 		from := block.symbol
 		if block.self.inProject() && !block.self.isTrait() {

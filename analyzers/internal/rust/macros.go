@@ -11,14 +11,7 @@ const maxExpansions = 6
 
 // macroType returns the type of a macro call.
 func (l *linker) macroType(file *source, name string, args []facts.ExprID) (t *ty) {
-	rules := l.macroRules[macroKey{file.crate, name}]
-	if rules == nil && file.crate.pkg != nil {
-		for _, other := range l.macroCrates[name] {
-			if slices.Contains(file.crate.pkg.libraries, other) {
-				rules = append(rules, l.macroRules[macroKey{other, name}]...)
-			}
-		}
-	}
+	rules := l.rulesOf(file.crate, name)
 	if rules == nil {
 		return l.libraryMacroType(file, name, args)
 	}
@@ -43,12 +36,25 @@ type macroKey struct {
 	name  string
 }
 
-func (r *resolver) indexMacroRule(rule symbol) {
+func (x *implIndex) addMacroRule(rule symbol) {
 	key := macroKey{rule.src.crate, rule.name()}
-	if r.macroRules[key] == nil {
-		r.macroCrates[key.name] = append(r.macroCrates[key.name], key.crate)
+	if x.macroRules[key] == nil {
+		x.macroCrates[key.name] = append(x.macroCrates[key.name], key.crate)
 	}
-	r.macroRules[key] = append(r.macroRules[key], rule)
+	x.macroRules[key] = append(x.macroRules[key], rule)
+}
+
+// rulesFor prefers a crate's own macros to those of its dependencies.
+func (x *implIndex) rulesFor(from *crate, name string) []symbol {
+	rules := x.macroRules[macroKey{from, name}]
+	if rules == nil && from.pkg != nil {
+		for _, other := range x.macroCrates[name] {
+			if slices.Contains(from.pkg.libraries, other) {
+				rules = append(rules, x.macroRules[macroKey{other, name}]...)
+			}
+		}
+	}
+	return rules
 }
 
 // ruleType works out a rule's body for the types of one call's arguments.

@@ -88,21 +88,21 @@ func (l *linker) isClosed(t *ty) bool {
 	case t.kind == tyForeign:
 		return !slices.ContainsFunc(t.args, func(arg *ty) bool { return !l.isClosed(arg) })
 	case t.kind == tyNamed:
-		return !t.inProject() && t.def != l.std.collected && len(l.members[memberKey{t.head(), "Target"}]) == 0
+		return !t.inProject() && t.def != l.std.collected && len(l.membersOf(t.head(), "Target")) == 0
 	}
 	return t.kind == tyTuple || t.kind == tyScalar
 }
 
 // mayBeGenerated reports whether a trait in scope has the method, and impls that cannot be seen.
 func (l *linker) mayBeGenerated(q *query) bool {
-	return slices.ContainsFunc(l.declaring[q.name], func(trait symbol) bool {
+	return slices.ContainsFunc(l.traitsDeclaring(q.name), func(trait symbol) bool {
 		return trait.inProject() && l.inScope(q.at, namedType(trait))
 	})
 }
 
 // notFound is certain only where the project has no function of that name.
 func (l *linker) notFound(name string) callee {
-	if _, declared := l.functions[name]; declared {
+	if l.hasFunction(name) {
 		return callee{binding: resolve.Unbound}
 	}
 	return callee{binding: resolve.External}
@@ -132,7 +132,7 @@ func (l *linker) findOn(t *ty, q *query) (callee, bool) {
 }
 
 func (l *linker) candidatesOn(t *ty, key head, q *query) (found []candidate) {
-	members := l.members[memberKey{key, q.name}]
+	members := l.membersOf(key, q.name)
 	for _, m := range members {
 		if !m.impl.forTrait && q.trait == nil && q.accepts(m.symbol) && l.applies(m.impl, t) {
 			found = append(found, candidate{m.symbol, t, m.impl, nil})
@@ -146,12 +146,12 @@ func (l *linker) candidatesOn(t *ty, key head, q *query) (found []candidate) {
 			found = append(found, candidate{m.symbol, t, m.impl, m.impl.trait})
 		}
 	}
-	for _, trait := range l.declaring[q.name] {
+	for _, trait := range l.traitsDeclaring(q.name) {
 		// The model joins some traits, so that another block can hold the method.
 		if !trait.inProject() && slices.ContainsFunc(found, func(c candidate) bool { return c.trait.isNamed(trait) }) {
 			continue
 		}
-		for _, block := range l.impls[implKey{key, trait}] {
+		for _, block := range l.implsOf(key, trait) {
 			provided := trait.member(q.name, facts.Method)
 			if !block.member(q.name, facts.Method).exists() && q.accepts(provided) && l.acceptsTrait(q, block.trait) && l.applies(block, t) {
 				found = append(found, candidate{provided, t, block, block.trait})
@@ -181,7 +181,7 @@ func (l *linker) findBlanket(receiver *ty, q *query) (callee, bool) {
 		if found := l.candidatesOn(t, anyHead, q); len(found) > 0 {
 			result := l.choose(found, q)
 			// Which impl of a generic trait is meant can depend on what is expected of the call.
-			if c := found[0]; c.trait.inProject() && c.trait.arg(0) != nil && l.traits[c.trait.def].impls > 1 {
+			if c := found[0]; c.trait.inProject() && c.trait.arg(0) != nil && l.useOf(c.trait.def).impls > 1 {
 				result = l.findInTrait(namedType(c.trait.def), t, q)
 			}
 			// A library's type may have a method of its own by that name.
@@ -205,18 +205,18 @@ func (l *linker) seesAllMethods(t *ty) bool {
 // findExtension infers the method of a trait that is in scope and extends types
 // of a library, if nothing else that is known has a method of that name.
 func (l *linker) findExtension(receiver *ty, q *query) (callee, bool) {
-	trait := l.functions[q.name]
-	use := l.traits[trait]
+	trait := l.soleTraitOf(q.name)
+	use := l.useOf(trait)
 	method := trait.member(q.name, facts.Method)
 	// A type that is known by name has the trait only through an impl that a macro wrote.
 	unseen := receiver == nil || receiver.kind > tyTuple || use.generated
-	if !unseen || !use.extendsLibrary && !use.generated || l.libraryMethods[q.name] || !q.accepts(method) || !l.inScope(q.at, namedType(trait)) {
+	if !unseen || !use.extendsLibrary && !use.generated || l.index.libraryMethods[q.name] || !q.accepts(method) || !l.inScope(q.at, namedType(trait)) {
 		return callee{}, false
 	}
 	found := candidate{symbol: method, self: receiver, trait: namedType(trait)}
-	if use.impls == 1 && !use.generated {
-		if own := use.last.member(q.name, facts.Method); own.exists() {
-			found.symbol, found.impl = own, use.last
+	if use.only != nil && !use.generated {
+		if own := use.only.member(q.name, facts.Method); own.exists() {
+			found.symbol, found.impl = own, use.only
 		}
 	}
 	return callee{binding: resolve.Inferred, candidates: []candidate{found}}, true

@@ -49,6 +49,7 @@ func (r *resolver) buildModuleTree(files []*source) {
 func (r *resolver) plant(t target) {
 	if root := t.root; root.crate == nil {
 		root.crate, root.modulePath, root.holdsTests, root.ownsFolder = t.crate, t.name, t.tests, true
+		root.place = t.rootPlace()
 		r.grow(root)
 	}
 }
@@ -65,7 +66,7 @@ func (r *resolver) adopt(file *source, pkg *cargoPackage) {
 	dir, name := path.Dir(location), path.Base(location)
 	for _, candidate := range []string{dir + ".rs", dir + "/mod.rs", dir + "/lib.rs", dir + "/main.rs"} {
 		if parent := r.sourceAt(path.Clean(candidate)); parent != nil && parent.crate != nil && parent.crate.pkg == pkg {
-			file.attach(symbol{parent, 0}, name, path.Base(file.path) == "mod.rs")
+			r.attach(file, symbol{parent, 0}, name, path.Base(file.path) == "mod.rs")
 			if parent.adopted == nil {
 				parent.adopted = map[string]*source{}
 			}
@@ -79,8 +80,8 @@ func (r *resolver) adopt(file *source, pkg *cargoPackage) {
 	r.plant(target{&crate{file, crateName(name), pkg}, inTestsFolder(file, pkg)})
 }
 
-func (s *source) attach(parent symbol, name string, ownsFolder bool) {
-	s.crate, s.parent, s.ownsFolder = parent.src.crate, parent, ownsFolder
+func (r *resolver) attach(s *source, parent symbol, name string, ownsFolder bool) {
+	s.crate, s.parent, s.place, s.ownsFolder = parent.src.crate, parent, r.placeUnder(parent, s), ownsFolder
 	s.modulePath = parent.src.modulePath + "." + name
 	s.holdsTests = s.holdsTests || parent.src.holdsTests
 }
@@ -105,7 +106,7 @@ func (r *resolver) grow(root *source) {
 						child.holdsTests = child.holdsTests || outer.decl().Is(flagTestOnly)
 					}
 				}
-				child.attach(module.parent().module(), name[1:], len(explicit) > 0 || path.Base(child.path) == "mod.rs")
+				r.attach(child, module.parent().module(), name[1:], len(explicit) > 0 || path.Base(child.path) == "mod.rs")
 				queue = append(queue, child)
 			}
 		}

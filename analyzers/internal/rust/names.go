@@ -93,7 +93,7 @@ func addEntities(found []entity, more ...entity) []entity {
 // viewers can see it. Taken says that the name hides the scope's globs.
 func (l *linker) declaredIn(scope symbol, name string, space namespace, private bool) (found []entity, taken bool) {
 	var foreign []entity
-	for _, e := range scope.members(name) {
+	for _, e := range l.entriesIn(scope, name) {
 		if e.imported != nil {
 			targets := l.imported(scope.src, e.imported, space)
 			taken = taken || slices.ContainsFunc(targets, entity.exists)
@@ -149,7 +149,7 @@ func (l *linker) searchScope(s *search, scope, importer symbol) {
 		return
 	}
 	defer l.leave()
-	for _, g := range scope.src.globs[scope.id] {
+	for _, g := range l.globsOf(scope) {
 		if !private && g.Flags&importPublic == 0 {
 			continue
 		}
@@ -215,6 +215,7 @@ func (l *linker) lexical(scope symbol, name string, space namespace) []entity {
 }
 
 // externCrate returns the crate that a name means in every module of a crate.
+// That needs no record, since it is part of each file's place.
 func (l *linker) externCrate(from *crate, name string) []entity {
 	for _, e := range (symbol{from.root, 0}).members(name) {
 		if e.imported != nil && e.imported.Flags&importCrate != 0 {
@@ -269,6 +270,7 @@ func (l *linker) pathStep(bases []entity, name string, space namespace) (found [
 		case name == "self":
 			found = addEntities(found, base)
 		case name == "super":
+			l.readScope(base.module())
 			if outer := base.module().super(); outer.exists() {
 				found = addEntities(found, entity{symbol: outer})
 			}

@@ -30,13 +30,8 @@ var databases = []database{
 
 // linkPersistence marks the calls that run a query.
 func (l *linker) linkPersistence(file *source, out *web.Findings) {
-	for i := range databases {
-		for _, crate := range databases[i].crates {
-			if l.libraries[crate] {
-				l.linkQueries(file, &databases[i], out)
-				break
-			}
-		}
+	for _, db := range l.databases {
+		l.linkQueries(file, db, out)
 	}
 }
 
@@ -106,8 +101,9 @@ func (l *linker) runsQuery(site facts.Site, db *database) bool {
 // importsFrom reports whether a scope imports from a library, also through a few globs of the project.
 func (l *linker) importsFrom(scope symbol, db *database, globs int) bool {
 	file, module := scope.src, scope.module()
-	for i := range file.Imports {
-		imported := &file.Imports[i]
+	imports := l.importsOf(scope)
+	for i := range imports {
+		imported := &imports[i]
 		if imported.Scope != scope.id && imported.Scope != module.id {
 			continue
 		}

@@ -14,7 +14,8 @@ type resolver struct {
 	sources []*source // by FileID
 	library *source
 	std     standardTypes
-	implTables
+	// index is read through the methods in reads.go.
+	index implIndex
 	webTables
 }
 
@@ -23,6 +24,8 @@ type source struct {
 	*facts.File
 	id   resolve.FileID // NoFile for the library
 	path string
+	// identity digests the path, and place the crate and the modules around the file as well.
+	identity, place resolve.Digest
 
 	crate      *crate
 	parent     symbol // the module that holds this one; none for a crate's root
@@ -38,6 +41,8 @@ type source struct {
 	// adopted has the submodules that no mod item declares.
 	adopted map[string]*source
 	impls   []*impl // in the order of their declarations
+	// firstFunctions and firstForeignTraits have the names that no earlier file has put into the index.
+	firstFunctions, firstForeignTraits []string
 
 	bodiesOnce sync.Once
 	bodyIndex  *bodyIndex
@@ -66,7 +71,7 @@ func (s symbol) isFunction() bool {
 
 func (s symbol) public() resolve.Symbol { return resolve.Symbol{File: s.src.id, Decl: s.id} }
 
-// members returns the entries of a name in a module, a type, a trait or an impl.
+// members returns the entries of a name in a type, a trait or an impl. For a module, see entriesIn.
 func (s symbol) members(name string) []entry { return s.src.names[nameKey{s.id, name}] }
 
 // member returns the first member of a name and a kind.
@@ -106,14 +111,14 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 		}
 		file := &project.Files[files[i]]
 		all[i] = newSource(file.File, files[i], file.Path)
-		r.sources[files[i]] = all[i]
+		r.sources[files[i]], all[i].identity = all[i], file.Identity
 	})
 	r.library.crate = &crate{root: r.library}
 	r.std = findStandardTypes(r.library)
 	r.buildModuleTree(all[:len(files)])
 	r.resolveGlobs(all)
 	project.Each(len(all), func(i int) { r.newLinker(nil).readImpls(all[i]) })
-	r.indexImpls(all)
+	r.index = indexImpls(all)
 	r.readWeb(all[:len(files)])
 	return r
 }

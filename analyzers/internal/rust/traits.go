@@ -71,7 +71,7 @@ func (l *linker) associated(t *ty, traitName, name string) (found *ty) {
 
 // fromImpls returns what the impls of some traits for a type say t::name is.
 func (l *linker) fromImpls(t *ty, name string, accept func(trait *ty) bool) (found *ty) {
-	for _, m := range l.members[memberKey{t.head(), name}] {
+	for _, m := range l.membersOf(t.head(), name) {
 		if m.is(facts.TypeName) && accept(m.impl.trait) && compare(m.impl.self, t) != noFit {
 			var env bindings
 			l.unify(m.impl.self, t, &env)
@@ -83,7 +83,7 @@ func (l *linker) fromImpls(t *ty, name string, accept func(trait *ty) bool) (fou
 
 func (l *linker) deref(t *ty) *ty {
 	if t.inProject() {
-		for _, block := range l.impls[implKey{t.head(), l.std.derefTrait}] {
+		for _, block := range l.implsOf(t.head(), l.std.derefTrait) {
 			if block.derefField.exists() {
 				target, _ := l.fieldOf(t.def, t, block.derefField.name())
 				return target
@@ -139,8 +139,8 @@ func (l *linker) lacks(t, trait *ty) bool {
 		return false
 	}
 	// A trait without any impl gets them from macros.
-	return l.traits[trait.def].impls > 0 && !l.traits[trait.def].generated &&
-		len(l.impls[implKey{t.head(), trait.def}])+len(l.impls[implKey{anyHead, trait.def}]) == 0
+	use := l.useOf(trait.def)
+	return use.impls > 0 && !use.generated && len(l.implsOf(t.head(), trait.def))+len(l.implsOf(anyHead, trait.def)) == 0
 }
 
 // applies reports whether an impl can be one for a type.

@@ -19,6 +19,9 @@ const (
 type webTables struct {
 	// libraries has the published crates that anything in the project depends on.
 	libraries map[string]bool
+	// databases and hasUnsupported are all that a Link may know of them.
+	databases      []*database
+	hasUnsupported bool
 	// refused has the variants that the project answers with 401 or 403.
 	refused map[symbol]bool
 }
@@ -57,6 +60,22 @@ func (r *resolver) noteLibraries(packages map[string]*cargoPackage, files []*sou
 			}
 		}
 	}
+	for i := range databases {
+		if slices.ContainsFunc(databases[i].crates, func(crate string) bool { return r.libraries[crate] }) {
+			r.databases = append(r.databases, &databases[i])
+		}
+	}
+	for path := range unsupported {
+		r.hasUnsupported = r.hasUnsupported || r.libraries[crateOf(path)]
+	}
+}
+
+func (r *resolver) librariesDigest() resolve.Digest {
+	digest := resolve.Digest(0).Flag(r.hasUnsupported)
+	for _, db := range r.databases {
+		digest = digest.Text(db.name)
+	}
+	return digest
 }
 
 // readWeb finds what no single file shows: routes under their mounts, and
@@ -88,11 +107,7 @@ func (l *linker) linkUnsupported(file *source, out *web.Findings) {
 			out.Unsupported = append(out.Unsupported, web.Unsupported{Place: file.at(line), Name: name, Capability: unsupported[name]})
 		}
 	}
-	used := false
-	for path := range unsupported {
-		used = used || l.libraries[crateOf(path)]
-	}
-	if !used {
+	if !l.hasUnsupported {
 		return
 	}
 	for i := range file.Imports {
@@ -137,8 +152,8 @@ func (l *linker) origin(file *source, id facts.ExprID) string {
 		return path
 	}
 	// Of several globs into libraries, the framework's is the one that has its functions.
-	if scope, name := (symbol{file, e.Decl}).module(), file.Str(e.Name); scope.members(name) == nil {
-		for _, g := range file.globs[scope.id] {
+	if scope, name := (symbol{file, e.Decl}).module(), file.Str(e.Name); l.entriesIn(scope, name) == nil {
+		for _, g := range l.globsOf(scope) {
 			if module := foreignPath(g.targets); module == "axum::routing" || module == "actix_web::web" {
 				return module + "::" + name
 			}
@@ -154,7 +169,7 @@ func (l *linker) macroOrigin(file *source, id facts.ExprID) string {
 		return l.origin(file, id)
 	}
 	name, module := file.Str(e.Name), symbol{file, e.Decl}.module()
-	for _, member := range module.members(name) {
+	for _, member := range l.entriesIn(module, name) {
 		if member.imported != nil {
 			if path := foreignPath(l.imported(file, member.imported, values)); path != "" {
 				return path
