@@ -13,6 +13,7 @@ import (
 var Language = resolve.Language{
 	Provides:    resolve.Symbols | resolve.Relations | resolve.Calls | resolve.Tests | resolve.Routes | resolve.Clients | resolve.Persistence,
 	NewResolver: link.NewResolver,
+	Patch:       link.Patch,
 	Analyzers: []resolve.Analyzer{
 		{
 			Name: "javascript", Language: "javascript", Extract: extract.JavaScript,

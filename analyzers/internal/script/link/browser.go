@@ -1,14 +1,12 @@
 package link
 
 import (
-	"sync"
-
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 	"github.com/goregraph/goregraph/analyzers/web"
 )
 
-// browserFindings are the requests and pages of one script.
-type browserFindings struct {
+// findings are what the passes over the whole project report for one script.
+type findings struct {
 	Requests    []web.Request
 	Routes      []web.Route
 	Unsupported []web.Unsupported
@@ -16,13 +14,7 @@ type browserFindings struct {
 
 // findClientsAndPages fills the findings of each unit. That needs the whole
 // project, since wrappers and nested routes span files.
-func (r *resolver) findClientsAndPages(project *resolve.Project, files []resolve.FileID) {
-	scripts := make([]*unit, len(files))
-	for i, file := range files {
-		scripts[i] = r.units[file]
-	}
-	r.writes = sync.OnceValue(func() map[globalKey][]write { return writesOf(scripts) })
-	r.gatherShared(project, scripts)
+func (r *resolver) findClientsAndPages(project *resolve.Project, scripts []*unit) {
 	r.findRequests(project, scripts)
 	r.findRouterPages(project, scripts)
 	r.findFileRoutes(project, scripts)
@@ -38,7 +30,7 @@ var unreadRouters = map[string]map[string]bool{
 	"wouter":                 wordSet("Route"),
 }
 
-func (f *browserFindings) addTo(out *web.Findings) {
+func (f *findings) addTo(out *web.Findings) {
 	out.Requests = append(out.Requests, f.Requests...)
 	out.Routes = append(out.Routes, f.Routes...)
 	out.Unsupported = append(out.Unsupported, f.Unsupported...)

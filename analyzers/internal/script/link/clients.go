@@ -72,7 +72,6 @@ var httpVerbs = wordSet("get post put patch delete head options")
 // given its path, round by round.
 type clientFinder struct {
 	*resolver
-	project *resolve.Project
 	scripts []*unit
 	// wrappers are the functions that are given a path, with their calls that send it.
 	wrappers map[symbol][]callSite
@@ -83,6 +82,8 @@ type clientFinder struct {
 	senders  map[string]bool
 	settings map[clientKey]clientSettings
 	outcomes []map[int]callOutcome // by position in scripts, then in Calls
+	// isReplay says that the scripts are only the edited ones, whose wrappers and settings are not known.
+	isReplay bool
 }
 
 type callOutcome struct {
@@ -111,7 +112,7 @@ const maxWrapping = 6
 // findRequests adds the HTTP calls of all scripts to their units' findings.
 func (r *resolver) findRequests(project *resolve.Project, scripts []*unit) {
 	c := &clientFinder{
-		resolver: r, project: project, scripts: scripts,
+		resolver: r, scripts: scripts,
 		wrappers: map[symbol][]callSite{}, outcomes: make([]map[int]callOutcome, len(scripts)),
 	}
 	wanted := c.firstNames()
@@ -121,7 +122,10 @@ func (r *resolver) findRequests(project *resolve.Project, scripts []*unit) {
 	c.gatherSettings()
 	c.senders, c.subclasses = map[string]bool{}, sync.OnceValue(c.findSubclasses)
 	for round := 0; round < maxWrapping && len(wanted.names)+len(wanted.makers) > 0; round++ {
+		notes := roundNotes{Names: slices.Sorted(maps.Keys(wanted.names)), Makers: slices.Sorted(maps.Keys(wanted.makers))}
 		c.addAliases(wanted)
+		notes.WithAliases = slices.Sorted(maps.Keys(wanted.names))
+		r.passes.Rounds = append(r.passes.Rounds, notes)
 		maps.Copy(c.senders, wanted.names)
 		project.Each(len(scripts), func(i int) { c.examine(i, wanted.names) })
 		wanted = c.addWrappers()
@@ -138,8 +142,8 @@ type sender struct {
 	chains   map[*unit]map[facts.ExprID]facts.ExprID
 }
 
-func (c *clientFinder) newSender() *sender {
-	return &sender{folder: newFolder(newEvaluator(c.resolver)), finder: c}
+func (c *clientFinder) newSender(asker *unit) *sender {
+	return &sender{folder: newFolder(c.passEvaluator(asker)), finder: c}
 }
 
 func (c *clientFinder) examine(i int, names map[string]bool) {
@@ -150,12 +154,13 @@ func (c *clientFinder) examine(i int, names map[string]bool) {
 			continue
 		}
 		if s == nil {
-			s = c.newSender()
+			s = c.newSender(u)
 		}
 		s.refill()
 		at := callSite{u, index}
 		s.setPlace(statement{bodyOf(u, site.Owner), site.Line})
 		if sent := s.sendings(at, nil); len(sent) > 0 {
+			c.involve(u)
 			put(&c.outcomes[i], index, s.leftToSubclasses(at, s.withLostPath(at, c.outcomeOf(at, sent))))
 		}
 	}
@@ -201,7 +206,7 @@ func (s *sender) sentBy(call *clientCall, arguments func() []*term) (sent []send
 	s.wrapping++
 	defer func() { s.wrapping--; s.ascend() }()
 	if callee := call.callee; callee.kind == functionTerm {
-		if inner := s.finder.wrappers[callee.symbol]; len(inner) > 0 {
+		if inner := s.callsWithin(callee.symbol); len(inner) > 0 {
 			run := runOf(callee, arguments())
 			for _, at := range inner {
 				for _, one := range s.sendings(at, run) {

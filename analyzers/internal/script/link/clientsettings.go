@@ -50,7 +50,7 @@ func (c *clientFinder) gatherSettings() {
 		var s *sender
 		reader := func() *sender {
 			if s == nil {
-				s = c.newSender()
+				s = c.newSender(nil)
 			}
 			s.refill()
 			return s

@@ -19,7 +19,7 @@ func (l *linker) dispatch(s symbol) {
 		// Calls end at "export const a = b", and go on to b.
 		var aliased targets
 		l.collectExpr(&aliased, s.unit, decl.Value)
-		if from, ok := aliased.only(); ok && l.units[from.File].Decls[from.Decl].Kind != facts.Namespace {
+		if from, ok := aliased.only(); ok && l.visit(from.File).Decls[from.Decl].Kind != facts.Namespace {
 			l.out.Dispatch = append(l.out.Dispatch, resolve.Dispatch{Type: resolve.Overrides, From: from, To: s.public()})
 		}
 	}

@@ -12,6 +12,12 @@ import (
 // cycle or a limit cut short stays within it.
 type evaluator struct {
 	*resolver
+	reads recorder
+	// asker is the unit whose own facts need no record, or nil.
+	asker, lastBody *unit
+	// readsBodies is for work that takes more from a type than its outline, such as its line.
+	readsBodies bool
+
 	exprs     map[exprKey]*value
 	decls     map[symbol]*value
 	followed  map[followKey]place
@@ -36,9 +42,9 @@ const (
 	fileSteps = 2_000_000
 )
 
-func newEvaluator(r *resolver) *evaluator {
+func newEvaluator(r *resolver, asker *unit, reads recorder) *evaluator {
 	return &evaluator{
-		resolver: r, exprs: map[exprKey]*value{}, decls: map[symbol]*value{},
+		resolver: r, asker: asker, reads: reads, exprs: map[exprKey]*value{}, decls: map[symbol]*value{},
 		followed: map[followKey]place{}, supers: map[symbol][]*value{},
 	}
 }

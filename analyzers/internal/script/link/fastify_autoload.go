@@ -21,7 +21,7 @@ func (w *startup) autoload(parent, options *term) {
 	parent.router.isApplication = true
 	base, folders := path.Clean("/"+dir.text), map[string][]*unit{}
 	for _, u := range w.units {
-		if u != nil && strings.HasPrefix("/"+u.path, base+"/") && !strings.HasSuffix(u.path, ".d.ts") && !holdsTests(u.path) {
+		if strings.HasPrefix("/"+u.path, base+"/") && !strings.HasSuffix(u.path, ".d.ts") && !holdsTests(u.path) {
 			folder := path.Dir("/" + u.path)
 			folders[folder] = append(folders[folder], u)
 		}

@@ -89,7 +89,7 @@ func (f *folder) fold(u *unit, id facts.ExprID, in *scope) *term {
 		return opaque("")
 	}
 	defer f.ascend()
-	if f.effects != nil {
+	if f.readBody(u); f.effects != nil {
 		if t := f.effects.override(u, id, in); t != nil {
 			return t
 		}

@@ -8,6 +8,7 @@ import (
 )
 
 func (f *folder) baseOf(class symbol) *term {
+	f.readBody(class.unit)
 	if decl := class.get(); decl.Kind == facts.Class && decl.Supers != 0 {
 		return f.fold(class.unit, class.ExprList(decl.Supers)[0], f.holder(class, nil))
 	}

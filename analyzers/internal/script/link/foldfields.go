@@ -139,6 +139,7 @@ func (f *folder) typedField(of *term, name string) *term {
 	}
 	found := f.member(of.typed, name)
 	if found.decl != 0 && found.unit != f.builtins && found.get().Is(model.Signature) && found.get().Value != 0 && !found.get().Is(model.Getter) {
+		f.readBody(found.unit)
 		return &term{kind: functionTerm, symbol: found.symbol}
 	}
 	t.typed = f.valueAt(found)

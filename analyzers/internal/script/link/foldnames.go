@@ -63,6 +63,7 @@ func (f *folder) foldModule(u *unit, id facts.ExprID) *term {
 
 // exported returns an export of a module, which is absent if there is none.
 func (f *folder) exported(u *unit, name string) *term {
+	f.readOutline(u)
 	if whole := u.exports[model.WholeModule]; whole != 0 && !u.ownExport(name, model.Value).exists() {
 		all := f.fold(u, whole, nil)
 		if name == "default" && ownPair(all, name) == nil {
@@ -114,6 +115,7 @@ func (f *folder) holder(s symbol, from *scope) *scope {
 
 // foldDecl returns what a declaration holds.
 func (f *folder) foldDecl(s symbol, in *scope) *term {
+	f.readBody(s.unit)
 	decl := s.get()
 	switch in = f.holder(s, in); {
 	case decl.Kind == facts.Class || decl.Kind == facts.Enum || decl.Kind == facts.Namespace:
@@ -271,11 +273,12 @@ func (f *folder) foldThis(u *unit, x *facts.Expr, in *scope) *term {
 
 // defaultExport returns what a file exports by default, if there is such a file.
 func (f *folder) defaultExport(file resolve.FileID) *term {
-	if file == resolve.NoFile || f.units[file] == nil {
+	u := f.open(file)
+	if u == nil {
 		return absent
 	}
-	if exported := max(f.units[file].exports["default"], f.units[file].exports[model.WholeModule]); exported != 0 {
-		return f.fold(f.units[file], exported, nil)
+	if exported := max(u.exports["default"], u.exports[model.WholeModule]); exported != 0 {
+		return f.fold(u, exported, nil)
 	}
 	return absent
 }

@@ -8,34 +8,20 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/script/model"
 )
 
-// write is an assignment to a member, or to a name that its file does not declare.
-type write struct {
-	*unit
-	facts.Site
-}
-
 // maxWrites bounds the assignments to one name that are looked at.
 const maxWrites = 64
 
-// writesOf sorts the assignments of each package by the name that they set.
-func writesOf(scripts []*unit) (writes map[globalKey][]write) {
-	for _, u := range scripts {
-		if holdsTests(u.path) || strings.HasSuffix(u.path, ".min.js") {
+// offerWrites enters the assignments to a member, or to a name that the file does not declare.
+func (u *unit) offerWrites() {
+	for _, site := range u.Sites {
+		if site.Role != model.AssignSite {
 			continue
 		}
-		for _, site := range u.Sites {
-			if site.Role != model.AssignSite {
-				continue
-			}
-			target := &u.Exprs[assignedTo(u, site)]
-			if target.Kind == facts.Member && model.IsName(u.File, target.X) || target.Kind == facts.Ident && target.Decl == 0 {
-				if key := (globalKey{u.root, u.Str(target.Name)}); len(writes[key]) < maxWrites {
-					put(&writes, key, append(writes[key], write{u, site}))
-				}
-			}
+		target := &u.Exprs[assignedTo(u, site)]
+		if target.Kind == facts.Member && model.IsName(u.File, target.X) || target.Kind == facts.Ident && target.Decl == 0 {
+			u.addOffer(writeTable, offer{expr: site.Expr, name: u.Str(target.Name)})
 		}
 	}
-	return writes
 }
 
 // withWrites adds what other code assigns to a field of a long-lived object or,
@@ -82,15 +68,15 @@ func blankAs(t *term, name string) *term {
 
 // writtenTo uses a folder of its own, since this one is amid the declarations that it would meet.
 func (f *folder) writtenTo(holder *term, name string) (values []*term) {
-	for _, w := range f.writes()[globalKey{holder.root, name}] {
+	for _, w := range f.offered(writeTable, holder.unit, name, maxWrites) {
 		if f.looker == nil {
 			f.looker = newFolder(f.evaluator)
 			f.looker.isLooking = true
 		}
 		f.looker.budget = foldSteps / maxWrites
-		target := &w.Exprs[assignedTo(w.unit, w.Site)]
+		target := &w.Exprs[assignedTo(w.unit, facts.Site{Expr: w.expr})]
 		if (target.Kind == facts.Member) == (holder.kind == objectTerm) && (target.Kind == facts.Ident || f.looker.mayBe(w.unit, target.X, holder)) {
-			values = append(values, f.looker.fold(w.unit, w.Exprs[w.Expr].X, nil))
+			values = append(values, f.looker.fold(w.unit, w.Exprs[w.expr].X, nil))
 		}
 	}
 	return values

@@ -22,9 +22,10 @@ type linker struct {
 
 // Link implements resolve.Resolver.
 func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
-	u := r.units[file]
-	l := linker{evaluator: newEvaluator(r), unit: u, out: out, typeUses: map[typeUse]bool{}}
+	u := r.unitOf(file)
+	l := linker{evaluator: newEvaluator(r, u, out.Reads), unit: u, out: out, typeUses: map[typeUse]bool{}}
 	out.Module, out.WorkspacePackage, out.HoldsTests = moduleName(u.path), u.npmName, holdsTests(u.path)
+	out.Reads.Entry(builtinsKey)
 	u.found.addTo(&out.Web)
 	if rules := topology.ScriptRules(u.path, u.File); len(rules) > 0 {
 		out.Web.Gateways = []web.Gateway{{Place: resolve.At(file, rules[0].Line), Rules: rules}}

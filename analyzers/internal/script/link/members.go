@@ -174,7 +174,7 @@ func (e *evaluator) merged(s symbol, visit func(symbol) bool) {
 		}
 	}
 	for _, added := range e.augmentations[s] {
-		if !visit(added) {
+		if e.readOutline(added.unit); !visit(added) {
 			return
 		}
 	}

@@ -144,10 +144,10 @@ func (e *evaluator) module(u *unit, specifier facts.Str, how uint16) *value {
 		switch to, known := u.modules[specifier]; {
 		case to.external:
 			return external(strings.TrimPrefix(u.Str(specifier), "node:"), "#", 0)
-		case !known || to.file < 0 || e.units[to.file] == nil:
+		case !known || e.placeOf(to.file) < 0:
 			return unknown
 		default:
-			target = e.units[to.file]
+			target = e.visit(to.file)
 		}
 	}
 	return &value{kind: isModule, op: how, symbol: symbol{unit: target}}
@@ -212,64 +212,6 @@ func (e *evaluator) commonExport(u *unit, whole facts.ExprID, name string, meani
 	return found
 }
 
-type starKey struct {
-	*unit
-	name string
-}
-
-// starSource is the unit that exports a name behind "export *". Without one,
-// opaque are the starred expressions that are no plain ES module of the project.
-type starSource struct {
-	*unit
-	opaque []exprKey
-}
-
-func (e *evaluator) starredExport(u *unit, name string, meaning model.Meaning) place {
-	cached, known := e.starred.Load(starKey{u, name})
-	if !known {
-		cached = e.searchStars(u, name)
-		e.starred.Store(starKey{u, name}, cached)
-	}
-	source := cached.(starSource)
-	if source.unit != nil {
-		return source.ownExport(name, meaning)
-	}
-	var found place
-	for _, star := range source.opaque {
-		next := e.exportOf(e.eval(star.unit, star.expr), name, meaning)
-		if next.isDeclared() {
-			return next
-		}
-		if !found.exists() || next.value == unknown {
-			found = next
-		}
-	}
-	return found
-}
-
-func (r *resolver) searchStars(start *unit, name string) (source starSource) {
-	seen := map[*unit]bool{start: true}
-	for queue := []*unit{start}; len(queue) > 0; queue = queue[1:] {
-		u := queue[0]
-		for _, star := range u.exportAll {
-			var target *unit
-			if to, known := u.modules[u.Exprs[star].Name]; known && u.Exprs[star].Kind == model.Module && to.file >= 0 {
-				target = r.units[to.file]
-			}
-			switch {
-			case target == nil || target.exports[model.WholeModule] != 0:
-				source.opaque = append(source.opaque, exprKey{u, star})
-			case target.ownExport(name, model.Any).exists():
-				return starSource{unit: target}
-			case len(target.exportAll) > 0 && !seen[target]:
-				seen[target] = true
-				queue = append(queue, target)
-			}
-		}
-	}
-	return source
-}
-
 // externalMember returns a member of something outside the project, under its
 // qualified name.
 func (e *evaluator) externalMember(of *value, name string, meaning model.Meaning) place {
@@ -313,9 +255,9 @@ func (e *evaluator) global(u *unit, name string, meaning model.Meaning) place {
 	if name == "React" {
 		return place{value: external("react", "#", 0)}
 	}
-	declared := e.globals[globalKey{u.root, name}]
 	var found []place
-	for _, s := range declared[:min(len(declared), maxParts)] {
+	for _, one := range e.offered(globalTable, u, name, maxParts) {
+		s := symbol{one.unit, one.decl}
 		if model.MeaningOf(s.get())&meaning != 0 && (s.get().Kind == facts.Namespace || meaning != model.Value || !runtimeGlobals[name]) && !slices.ContainsFunc(found, func(p place) bool { return p.unit == s.unit }) {
 			found = append(found, place{symbol: s})
 		}

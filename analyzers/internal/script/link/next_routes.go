@@ -125,6 +125,7 @@ func (w *startup) nextRouteFile(server *nextServer, u *unit) {
 
 // nextAPIRoute reports a file of pages/api, whose one handler takes every method.
 func (w *startup) nextAPIRoute(server *nextServer, u *unit) {
+	w.readBody(u)
 	if line := cmp.Or(exportLine(u, "default"), exportLine(u, model.WholeModule)); line != 0 {
 		local := strings.TrimSuffix(strings.TrimPrefix(server.fileOf(u), "pages"), "/index")
 		handler := w.exported(u, "default")

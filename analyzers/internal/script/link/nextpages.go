@@ -29,7 +29,7 @@ func (r *resolver) findNextPages(project *resolve.Project, scripts []*unit) {
 			}
 			top := path.Join(segments[:at+1]...)
 			if home, isNext := nextHome(project, top); isNext {
-				pages := nextPages{newFolder(newEvaluator(r)), project, home, top}
+				pages := nextPages{newFolder(r.passEvaluator(u)), project, home, top}
 				if stem := nextStem(u.path, pages.pageExtensions(pages.configuration())); stem != "" {
 					pages.add(u, folder, strings.Split(stem, "/")[at+1:], moduleName(u.path)[min(len(stem), len(moduleName(u.path))):])
 				}

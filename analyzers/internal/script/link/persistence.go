@@ -72,7 +72,7 @@ func (l *linker) markQueries() {
 			marked[site.Expr] = true
 			l.out.Web.Markers = append(l.out.Web.Markers, web.Marker{
 				Place: resolve.At(u.id, site.Line), Capability: "persistence", Kind: "persistence", Framework: framework,
-				Symbol: l.servers.ref(resolve.Symbol{File: u.id, Decl: site.Owner}), Owner: cmp.Or(owner, framework), Name: name,
+				Symbol: l.project.Ref(resolve.Symbol{File: u.id, Decl: site.Owner}), Owner: cmp.Or(owner, framework), Name: name,
 			})
 		}
 	}
@@ -89,7 +89,7 @@ func (l *linker) databaseOf(f *folder, method facts.ExprID) string {
 		origin = f.fold(u, method, nil).options()[0].origin()
 	}
 	if member, ok := strings.CutPrefix(origin, "fastify#FastifyInstance."); ok {
-		origin = l.servers.decorations[globalKey{u.root, member[:strings.IndexAny(member+".", ".(")]}]
+		origin = l.servers.Decorations[u.root][member[:strings.IndexAny(member+".", ".(")]]
 	}
 	library, rest, _ := strings.Cut(origin, "#")
 	if strings.HasPrefix(rest, "PrismaClient") {

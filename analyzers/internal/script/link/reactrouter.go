@@ -53,7 +53,7 @@ type pageTree struct {
 // findRouterPages walks from each element and call that may hold routes. One that
 // another reaches is part of that one, and has its paths from there.
 func (r *resolver) findRouterPages(project *resolve.Project, scripts []*unit) {
-	if !slices.ContainsFunc(scripts, declaresRoutes) {
+	if r.passes.ReadsRouters = slices.ContainsFunc(scripts, declaresRoutes); !r.passes.ReadsRouters {
 		return
 	}
 	trees := make([][]pageTree, len(scripts))
@@ -119,7 +119,7 @@ func (r *resolver) pageTrees(project *resolve.Project, u *unit) (trees []pageTre
 			continue
 		}
 		if w == nil {
-			w = &pageWalker{folder: newFolder(newEvaluator(r)), project: project}
+			w = &pageWalker{folder: newFolder(r.passEvaluator(nil)), project: project}
 		}
 		w.refill()
 		w.budget *= 10

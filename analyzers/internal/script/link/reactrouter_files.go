@@ -39,13 +39,14 @@ func (r *resolver) findFileRoutes(project *resolve.Project, scripts []*unit) {
 		if !strings.Contains(root.path, "root.") || path.Base(moduleName(root.path)) != "root" || holdsTests(root.path) {
 			continue
 		}
-		w := &fileRouter{folder: newFolder(newEvaluator(r)), project: project, scripts: scripts, config: root, home: path.Dir(root.path)}
+		w := &fileRouter{folder: newFolder(r.passEvaluator(nil)), project: project, scripts: scripts, config: root, home: path.Dir(root.path)}
+		w.readBody(root)
 		w.refill()
 		w.budget *= 10
 		within := fileRoute{path: "/", layouts: []resolve.FileID{root.id}}
-		if config := scriptAt(project, path.Join(w.home, "routes")); config != resolve.NoFile && r.units[config] != nil && configuresRoutes(r.units[config]) {
-			w.config = r.units[config]
-			w.walk(w.defaultExport(config), within)
+		if config := w.open(scriptAt(project, path.Join(w.home, "routes"))); config != nil && configuresRoutes(config) {
+			w.config = config
+			w.walk(w.defaultExport(config.id), within)
 		} else if importsModule(root, "@remix-run/react") {
 			w.addFolder(flatConvention, absent, within)
 		}
@@ -155,8 +156,8 @@ func (w *fileRouter) report() {
 		full := urls.Join(strings.TrimSuffix(urls.Join(base, route.path), "/"))
 		page := web.Route{Place: route.at, Framework: reactRouter, Method: web.PageMethod, Path: urls.Spell(full), Partial: urls.HasHole(full)}
 		component := w.defaultExport(route.module)
-		if component == absent && route.module != resolve.NoFile && w.units[route.module] != nil {
-			w.addResource(page, w.units[route.module])
+		if module := w.open(route.module); component == absent && module != nil {
+			w.addResource(page, module)
 			continue
 		}
 		if own := w.componentIn(component); own.decl != 0 {

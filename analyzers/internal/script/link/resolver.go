@@ -19,10 +19,18 @@ import (
 type unit struct {
 	*facts.File
 	id      resolve.FileID // NoFile for the built-ins
+	place   int            // among the scripts
 	path    string
 	root    string // the folder within which globals are shared
 	npmName string
-	found   browserFindings
+	found   findings
+
+	identity, rootDigest resolve.Digest
+	offers               []offer // sorted by key
+	// merges are its entries for what it adds to the types of others.
+	merges []resolve.Entry
+	// part and lineages digest what the passes over the whole project have taken from it.
+	part, lineages resolve.Digest
 
 	members  map[memberKey]facts.DeclID // the first of each name
 	next     []facts.DeclID             // by DeclID: the next member of that name
@@ -59,15 +67,31 @@ func (s symbol) public() resolve.Symbol { return resolve.Symbol{File: s.id, Decl
 
 type globalKey struct{ root, name string }
 
+// traits are what is known of a script that a patch has not loaded.
+type traits = uint8
+
+const (
+	hasStars traits = 1 << iota
+	exportsWhole
+	augments
+)
+
 type resolver struct {
-	writes   func() map[globalKey][]write
-	units    []*unit // by FileID; nil for other files
+	project   *resolve.Project
+	files     []resolve.FileID
+	places    []int32 // by FileID: 1 more than the place among the files, or 0
+	manifests *modules.Index
+	// units and traits go by place. A patch builds a unit when unitOf is asked for it.
+	units  []*unit
+	traits []traits
+	load   func(...resolve.FileID)
+
 	builtins *unit
 	array    symbol
 	iterable symbol
 	promise  symbol
 
-	globals       map[globalKey][]symbol
+	index         offerIndex
 	augmentations map[symbol][]symbol // the interfaces that other files merge into a type
 	// libraryMembers are those that the project merges into interfaces of libraries.
 	libraryMembers map[addedKey][]symbol
@@ -75,8 +99,9 @@ type resolver struct {
 	// depends on its key alone.
 	starred sync.Map
 
-	shared  map[globalKey][]sharedValue
-	servers serverTables
+	servers   serverTables
+	passes    passNotes
+	passReads passReads
 }
 
 //go:embed builtins.d.ts
@@ -91,30 +116,73 @@ var builtins = sync.OnceValue(func() *unit {
 
 // NewResolver builds the tables of all scripts.
 func NewResolver(project *resolve.Project, files []resolve.FileID) resolve.Resolver {
+	r := newResolver(project, files, func(...resolve.FileID) {})
+	r.traits, r.passReads = make([]traits, len(files)), newPassReads(len(files))
+	project.Each(len(files), func(i int) {
+		r.units[i] = r.buildUnit(files[i], project.Files[files[i]].File)
+		r.traits[i] = r.units[i].traits()
+	})
+	r.index = r.index.with(r.units)
+	r.mergeAugmentations()
+	r.findClientsAndPages(project, r.units)
+	r.findServers(r.units)
+	return r
+}
+
+func newResolver(project *resolve.Project, files []resolve.FileID, load func(...resolve.FileID)) *resolver {
 	r := &resolver{
-		units: make([]*unit, len(project.Files)), builtins: builtins(),
-		globals: map[globalKey][]symbol{}, augmentations: map[symbol][]symbol{},
+		project: project, files: files, places: make([]int32, len(project.Files)), manifests: modules.NewIndex(project, load),
+		units: make([]*unit, len(files)), load: load, builtins: builtins(), augmentations: map[symbol][]symbol{},
+	}
+	for place, file := range files {
+		r.places[file] = int32(place + 1)
 	}
 	r.array, r.iterable, r.promise = r.builtin("Array"), r.builtin("Iterable"), r.builtin("Promise")
-	index := modules.NewIndex(project)
-	project.Each(len(files), func(i int) {
-		source := &project.Files[files[i]]
-		u := newUnit(source.File, files[i])
-		importer := index.From(u.id, u.typed())
-		u.path, u.root, u.npmName = source.Path, importer.Root(), importer.PackageName()
-		u.loadModules(importer)
-		r.units[u.id] = u
-	})
-	for _, file := range files {
-		r.addGlobals(r.units[file])
-	}
-	e := newEvaluator(r)
-	for _, file := range files {
-		e.addAugmentations(r.units[file])
-	}
-	r.findClientsAndPages(project, files)
-	r.findServers(project, files)
 	return r
+}
+
+// placeOf returns -1 for what is no script.
+func (r *resolver) placeOf(file resolve.FileID) int {
+	if file < 0 {
+		return -1
+	}
+	return int(r.places[file]) - 1
+}
+
+// unitOf returns nil for what is no script. It records nothing: an evaluator has visit and open.
+func (r *resolver) unitOf(file resolve.FileID) *unit {
+	place := r.placeOf(file)
+	if place < 0 {
+		return nil
+	}
+	if r.units[place] == nil {
+		r.load(file)
+		r.units[place] = r.buildUnit(file, r.project.Files[file].File)
+	}
+	return r.units[place]
+}
+
+func (r *resolver) buildUnit(file resolve.FileID, found *facts.File) *unit {
+	u := newUnit(found, file)
+	importer := r.manifests.From(file, u.typed())
+	u.path, u.root, u.npmName = r.project.Files[file].Path, importer.Root(), importer.PackageName()
+	u.place, u.identity, u.rootDigest = r.placeOf(file), r.project.Identity(file), resolve.Digest(0).Text(u.root)
+	u.loadModules(importer)
+	u.gatherOffers()
+	return u
+}
+
+func (u *unit) traits() (all traits) {
+	if len(u.exportAll) > 0 {
+		all |= hasStars
+	}
+	if u.exports[model.WholeModule] != 0 {
+		all |= exportsWhole
+	}
+	for range u.addedInterfaces {
+		return all | augments
+	}
+	return all
 }
 
 func (r *resolver) builtin(name string) symbol {
@@ -181,50 +249,5 @@ func (u *unit) loadModules(importer modules.Importer) {
 	}
 	for _, block := range u.ambient {
 		load(u.Decls[block].Name)
-	}
-}
-
-// addGlobals shares what TypeScript shares: "declare global", and the top level
-// of a file that is no module.
-func (r *resolver) addGlobals(u *unit) {
-	add := func(id facts.DeclID) {
-		key := globalKey{u.root, u.Name(id)}
-		r.globals[key] = append(r.globals[key], symbol{u, id})
-	}
-	if u.Flags&model.IsModule == 0 && u.typed() {
-		for id := range u.Decls {
-			if decl := &u.Decls[id]; decl.Parent == 0 && decl.Is(model.Member) {
-				add(facts.DeclID(id))
-			}
-		}
-	}
-	for _, block := range u.ambient {
-		if u.Name(block) == model.Global {
-			for _, id := range u.children[block] {
-				add(id)
-			}
-		}
-	}
-}
-
-// addAugmentations merges the interfaces of `declare module "./m"` into those of
-// that module or library, and global ones into their namesakes.
-func (e *evaluator) addAugmentations(u *unit) {
-	for _, block := range u.ambient {
-		for _, id := range u.children[block] {
-			if u.Decls[id].Kind != facts.Interface {
-				continue
-			}
-			e.refuel()
-			original := e.global(u, u.Name(id), model.Type)
-			if u.Name(block) != model.Global {
-				original = e.follow(e.exportOf(e.module(u, u.Decls[block].Name, model.AsNamespace), u.Name(id), model.Type), model.Type)
-			}
-			if added := (symbol{u, id}); original.decl != 0 && original.symbol != added {
-				e.augmentations[original.symbol] = append(e.augmentations[original.symbol], added)
-			} else if original.value != nil && original.value.kind == isExternal && u.Name(block) != model.Global {
-				e.addLibraryMembers(original.value.text, added)
-			}
-		}
 	}
 }

@@ -33,22 +33,35 @@ var unreadServers = wordSet(`koa @koa/router koa-router @hapi/hapi hapi hono res
 
 // serverTables is what the whole project shows of its servers.
 type serverTables struct {
-	found         map[resolve.FileID]*web.Findings
-	ref           func(resolve.Symbol) web.Ref
-	usesDatabase  bool
-	usesSupertest bool
-	// injecting are the packages that use Fastify, and injectors their tests' wrappers of inject.
-	injecting map[string]bool
-	injectors map[globalKey]bool
-	// decorations gives the library's value that a Fastify instance is decorated with.
-	decorations map[globalKey]string
+	UsesDatabase  bool
+	UsesSupertest bool
+	// Injecting are the packages that use Fastify, and Injectors their tests' wrappers of inject.
+	Injecting map[string]bool
+	Injectors map[string]map[string]bool
+	// Decorations gives the library's value that a Fastify instance is decorated with.
+	Decorations map[string]map[string]string
 }
 
-func (t *serverTables) in(file resolve.FileID) *web.Findings {
-	if t.found[file] == nil {
-		put(&t.found, file, &web.Findings{})
+func putWithin[V any](byPackage *map[string]map[string]V, key globalKey, value V) {
+	names := (*byPackage)[key.root]
+	put(&names, key.name, value)
+	put(byPackage, key.root, names)
+}
+
+// digestFor covers what the linking of one file takes from the tables.
+func (t *serverTables) digestFor(u *unit) (digest resolve.Digest) {
+	if t.UsesDatabase {
+		for name, origin := range t.Decorations[u.root] {
+			digest += resolve.Digest(0).Text(name).Text(origin)
+		}
 	}
-	return t.found[file]
+	if holdsTests(u.path) {
+		for name := range t.Injectors[u.root] {
+			digest += resolve.Digest(0).Text(name)
+		}
+		digest = digest.Flag(t.UsesSupertest).Flag(t.Injecting[u.root])
+	}
+	return digest.Flag(t.UsesDatabase)
 }
 
 // libraryOf returns the package that an external specifier names.
@@ -72,46 +85,56 @@ func serverFrameworkOf(library string) string {
 	return ""
 }
 
+// libraryUse is what a file's imports of libraries tell of its package.
+type libraryUse struct {
+	framework                         string
+	database, supertest, inject, next bool
+}
+
+func (u *unit) libraryUse() (use libraryUse) {
+	for specifier, to := range u.modules {
+		if to.external {
+			library := libraryOf(u.Str(specifier))
+			framework := serverFrameworkOf(library)
+			use.framework = max(use.framework, framework)
+			use.database = use.database || databaseLibraries[library] != ""
+			use.supertest = use.supertest || library == "supertest"
+			use.inject = use.inject || framework == fastifyName || library == "@nestjs/platform-fastify"
+			use.next = use.next || library == "next"
+		}
+	}
+	return use
+}
+
 // findServers runs the start-up of the project's servers, if it has any.
-func (r *resolver) findServers(project *resolve.Project, files []resolve.FileID) {
-	r.servers.ref = project.Ref
+func (r *resolver) findServers(scripts []*unit) {
 	w := &startup{
-		folder: newFolder(newEvaluator(r)), near: map[*unit]bool{}, outlines: map[*unit]*runOutline{}, latest: map[symbol]*scope{},
+		folder: newFolder(r.passEvaluator(nil)), near: map[*unit]bool{}, outlines: map[*unit]*runOutline{}, latest: map[symbol]*scope{},
 		running: map[symbol]bool{}, called: map[symbol]bool{}, verdicts: map[*term]guardVerdict{},
 	}
-	w.effects, w.maxNesting = w, maxStartupNesting
+	w.effects, w.maxNesting, w.readsBodies = w, maxStartupNesting, true
 	frameworks := map[string]string{} // by package root, for parameters without a type
 	nextRoots := map[string]bool{}
 	var units []*unit
-	for _, file := range files {
-		u := r.units[file]
-		isProduct := !holdsTests(u.path)
-		for specifier, to := range u.modules {
-			if !to.external {
-				continue
-			}
-			library := libraryOf(u.Str(specifier))
-			framework := serverFrameworkOf(library)
-			r.servers.usesDatabase = r.servers.usesDatabase || databaseLibraries[library] != ""
-			r.servers.usesSupertest = r.servers.usesSupertest || library == "supertest"
-			if framework == fastifyName || library == "@nestjs/platform-fastify" {
-				put(&r.servers.injecting, u.root, true)
-			}
-			if library == "next" {
-				nextRoots[u.root] = true
-			}
-			if framework != "" && isProduct {
-				w.near[u], frameworks[u.root] = true, max(frameworks[u.root], framework)
-			}
+	for _, u := range scripts {
+		use := u.libraryUse()
+		r.servers.UsesDatabase, r.servers.UsesSupertest = r.servers.UsesDatabase || use.database, r.servers.UsesSupertest || use.supertest
+		if use.inject {
+			put(&r.servers.Injecting, u.root, true)
 		}
-		if isProduct {
-			units = append(units, u)
+		if use.next {
+			nextRoots[u.root] = true
+		}
+		if holdsTests(u.path) {
+			continue
+		}
+		if units = append(units, u); use.framework != "" {
+			w.near[u], frameworks[u.root] = true, max(frameworks[u.root], use.framework)
+			r.passReads.Entry(u.keyOf(frameworkTable, ""))
 		}
 	}
-	for _, file := range files {
-		if u := r.units[file]; r.servers.injecting[u.root] && holdsTests(u.path) {
-			r.servers.addInjectors(u)
-		}
+	for _, u := range scripts {
+		r.servers.addInjectors(u)
 	}
 	if len(w.near) > 0 {
 		w.start(units, frameworks)
@@ -122,12 +145,18 @@ func (r *resolver) findServers(project *resolve.Project, files []resolve.FileID)
 // maxImportDistance is how many imports away from a framework routers are looked for.
 const maxImportDistance = 3
 
+// nearKey names a file whose importers may build routers.
+func nearKey(identity resolve.Digest) resolve.Key { return identity.Number(int(nearTable)).Key() }
+
 func (w *startup) start(units []*unit, frameworks map[string]string) {
 	for range maxImportDistance {
 		var next []*unit
 		for _, u := range units {
+			if w.near[u] {
+				w.passReads.Entry(nearKey(u.identity))
+			}
 			for _, to := range u.modules {
-				if to.file >= 0 && w.near[w.units[to.file]] {
+				if w.near[w.unitOf(to.file)] {
 					next = append(next, u)
 					break
 				}
@@ -158,7 +187,7 @@ func (w *startup) start(units []*unit, frameworks map[string]string) {
 	w.nestRoutes(units)
 	for key, v := range w.decorations {
 		if v.kind == libraryTerm {
-			put(&w.servers.decorations, key, v.text)
+			putWithin(&w.servers.Decorations, key, v.text)
 		}
 	}
 }
@@ -173,7 +202,7 @@ func (w *startup) entry(u *unit, work func()) {
 }
 
 func (w *startup) giveUp(at web.Place) {
-	out := w.servers.in(resolve.FileID(at.File))
+	out := &w.open(resolve.FileID(at.File)).found
 	out.Unsupported = append(out.Unsupported, web.Unsupported{Place: at, Name: "oversized-router", Capability: "routes"})
 }
 
@@ -182,8 +211,7 @@ func (w *startup) giveUp(at web.Place) {
 func (w *startup) runUncalled(u *unit, framework string) {
 	done := map[facts.DeclID]bool{0: true}
 	for _, site := range u.Calls {
-		callee := &u.Exprs[model.Callee(u.File, site.Expr)]
-		if !w.mayRegister(u, site.Expr, callee) {
+		if !w.mayRegister(u, site.Expr) {
 			continue
 		}
 		function := bodyOf(u, site.Owner)
@@ -206,10 +234,16 @@ func (w *startup) runUncalled(u *unit, framework string) {
 	}
 }
 
-func (w *startup) mayRegister(u *unit, call facts.ExprID, callee *facts.Expr) bool {
+// isSpelledAsRegistering reports whether a call has the name and the arguments of a router's.
+func isSpelledAsRegistering(u *unit, call facts.ExprID) bool {
+	callee := &u.Exprs[model.Callee(u.File, call)]
 	name := u.Str(callee.Name)
-	if callee.Kind == facts.Member && (name == "use" || name == "register" || name == "route" || name == "setGlobalPrefix" ||
-		routeVerbs[name] && len(u.ExprList(u.Exprs[call].Args)) > 1) {
+	return callee.Kind == facts.Member && (name == "use" || name == "register" || name == "route" || name == "setGlobalPrefix" ||
+		routeVerbs[name] && len(u.ExprList(u.Exprs[call].Args)) > 1)
+}
+
+func (w *startup) mayRegister(u *unit, call facts.ExprID) bool {
+	if isSpelledAsRegistering(u, call) {
 		return true
 	}
 	if !w.near[u] || u.Decls[model.Root(u.File, model.Callee(u.File, call)).Decl].Kind != facts.Imported {
@@ -262,10 +296,6 @@ func takesHTTPRequest(function *term) bool {
 // reportServers adds what was found in a file, and what the file alone shows.
 func (l *linker) reportServers() {
 	u, out := l.unit, &l.out.Web
-	if found := l.servers.found[u.id]; found != nil {
-		out.Routes = append(out.Routes, found.Routes...)
-		out.Unsupported = append(out.Unsupported, found.Unsupported...)
-	}
 	for _, imported := range u.Imports {
 		if u.modules[imported.Path].external && imported.Flags&model.TypeOnly == 0 {
 			if library := libraryOf(u.Str(imported.Path)); unreadServers[library] {
@@ -273,10 +303,10 @@ func (l *linker) reportServers() {
 			}
 		}
 	}
-	if l.servers.usesDatabase {
+	if l.servers.UsesDatabase {
 		l.markQueries()
 	}
-	if l.out.HoldsTests && (l.servers.usesSupertest || l.servers.injecting[u.root]) {
+	if l.out.HoldsTests && (l.servers.UsesSupertest || l.servers.Injecting[u.root]) {
 		l.reportTestRequests()
 	}
 }
@@ -295,14 +325,14 @@ func (w *startup) addRoute(route web.Route, handler *term) {
 			route.HandlerName = function.lastName()
 		}
 	} else if named := ownSymbol(function.symbol); named.decl != 0 {
-		route.Handler = w.servers.ref(named.public())
+		route.Handler = w.project.Ref(named.public())
 	} else {
 		route.Inline = web.Lines{File: int32(function.id), First: function.get().Line, Last: function.get().EndLine}
 		if field := &function.Decls[function.get().Parent]; field.Kind == facts.Field {
 			route.HandlerName = function.Name(field.Parent) + "." + function.Str(field.Name)
 		}
 	}
-	out := w.servers.in(resolve.FileID(route.File))
+	out := &w.open(resolve.FileID(route.File)).found
 	out.Routes = append(out.Routes, route)
 }
 

@@ -5,19 +5,11 @@ import (
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
-	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 	"github.com/goregraph/goregraph/analyzers/internal/script/model"
 )
 
-// sharedValue is what one file offers to the others of its package without an
-// export: a global, a property of all components, or an injectable of AngularJS.
-type sharedValue struct {
-	exprKey
-	how  sharing
-	name string
-	decl facts.DeclID // instead of an expression
-}
-
+// sharing is how one file offers a value to the others of its package without an
+// export: as a global, a property of all components, or an injectable of AngularJS.
 type sharing uint8
 
 const (
@@ -37,27 +29,13 @@ var (
 	injectables   = map[string]sharing{"constant": asConstant, "value": asConstant, "factory": asFactory, "service": asService}
 )
 
-func (r *resolver) gatherShared(project *resolve.Project, scripts []*unit) {
-	found := make([][]sharedValue, len(scripts))
-	project.Each(len(scripts), func(i int) {
-		if u := scripts[i]; !holdsTests(u.path) && !strings.HasSuffix(u.path, ".min.js") {
-			found[i] = sharedBy(u)
-		}
-	})
-	for _, one := range slices.Concat(found...) {
-		if key := (globalKey{one.root, one.name}); len(r.shared[key]) < maxSharers {
-			put(&r.shared, key, append(r.shared[key], one))
-		}
-	}
-}
-
-func sharedBy(u *unit) (found []sharedValue) {
+func (u *unit) offerShared() {
 	if importsModule(u, vueResource) {
-		found = append(found, sharedValue{exprKey: exprKey{unit: u}, how: asPlugin, name: vueResource})
+		u.addOffer(sharedTable, offer{how: asPlugin, name: vueResource})
 	}
 	for id := 1; id < len(u.Decls) && u.Flags&(model.IsModule|model.Typed) == 0; id++ {
 		if decl := &u.Decls[id]; decl.Parent == 0 && decl.Is(model.Member) && decl.Kind != facts.Imported {
-			found = append(found, sharedValue{exprKey: exprKey{unit: u}, name: u.Str(decl.Name), decl: facts.DeclID(id)})
+			u.addOffer(sharedTable, offer{name: u.Str(decl.Name), decl: facts.DeclID(id)})
 		}
 	}
 	for _, site := range u.Sites {
@@ -65,14 +43,14 @@ func sharedBy(u *unit) (found []sharedValue) {
 			continue
 		}
 		target := &u.Exprs[assignedTo(u, site)]
-		of, one := &u.Exprs[target.X], sharedValue{exprKey: exprKey{u, u.Exprs[site.Expr].X}, name: u.Str(target.Name)}
+		of, one := &u.Exprs[target.X], offer{expr: u.Exprs[site.Expr].X, name: u.Str(target.Name)}
 		switch holder := u.Str(of.Name); {
 		case target.Kind != facts.Member:
 		case of.Kind == facts.Ident && of.Decl == 0 && globalObjects[holder]:
-			found = append(found, one)
+			u.addOffer(sharedTable, one)
 		case holder == "globalProperties" || holder == "prototype" && u.Str(u.Exprs[of.X].Name) == "Vue":
 			one.how = asProperty
-			found = append(found, one)
+			u.addOffer(sharedTable, one)
 		}
 	}
 	for _, site := range u.Calls {
@@ -81,29 +59,32 @@ func sharedBy(u *unit) (found []sharedValue) {
 		if len(arguments) != 2 || u.Exprs[arguments[0]].Kind != facts.String {
 			continue
 		}
-		one := sharedValue{exprKey: exprKey{u, arguments[1]}, name: u.Str(u.Exprs[arguments[0]].Name)}
+		one := offer{expr: arguments[1], name: u.Str(u.Exprs[arguments[0]].Name)}
 		if how, registers := injectables[u.Str(callee.Name)]; registers && callee.Kind == facts.Member {
 			one.how = how
-			found = append(found, one)
+			u.addOffer(sharedTable, one)
 		} else if u.Str(callee.Name) == "inject" && u.Decls[callee.Decl].Kind == facts.Param {
 			one.how, one.name = asProperty, "$"+one.name
-			found = append(found, one)
+			u.addOffer(sharedTable, one)
 		}
 	}
-	return found
+}
+
+func (e *evaluator) usesVueResource(u *unit) bool {
+	return len(e.offered(sharedTable, u, vueResource, 1)) > 0
 }
 
 // sharedAs returns the one value that a package shares under a name in one of
 // some ways, or absent. That of the asking file comes first.
 func (f *folder) sharedAs(u *unit, name string, ways ...sharing) *term {
-	var offered []sharedValue
-	for _, one := range f.shared[globalKey{u.root, name}] {
+	var offered []offer
+	for _, one := range f.offered(sharedTable, u, name, maxSharers) {
 		if slices.Contains(ways, one.how) {
 			offered = append(offered, one)
 		}
 	}
-	if slices.ContainsFunc(offered, func(one sharedValue) bool { return one.unit == u }) {
-		offered = slices.DeleteFunc(offered, func(one sharedValue) bool { return one.unit != u })
+	if slices.ContainsFunc(offered, func(one offer) bool { return one.unit == u }) {
+		offered = slices.DeleteFunc(offered, func(one offer) bool { return one.unit != u })
 	}
 	key := fieldKey{name: name}
 	if len(offered) != 1 || f.folding[key] {
@@ -117,7 +98,7 @@ func (f *folder) sharedAs(u *unit, name string, ways ...sharing) *term {
 	return absent
 }
 
-func (f *folder) sharedTerm(one sharedValue) *term {
+func (f *folder) sharedTerm(one offer) *term {
 	if one.decl != 0 {
 		return f.foldDecl(symbol{one.unit, one.decl}, nil)
 	}
@@ -167,7 +148,7 @@ func (f *folder) componentField(u *unit, of *term, name string) *term {
 	switch t := f.sharedAs(u, name, asProperty); {
 	case t == absent && name == nuxtAxios:
 		return libraryValue("@nuxtjs/axios#", nil, nil)
-	case t == absent && name == "$http" && len(f.shared[globalKey{u.root, vueResource}]) > 0:
+	case t == absent && name == "$http" && f.usesVueResource(u):
 		return libraryValue("vue#http", nil, nil)
 	default:
 		return t

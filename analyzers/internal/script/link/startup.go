@@ -62,6 +62,7 @@ func (w *startup) outline(u *unit) *runOutline {
 	if o := w.outlines[u]; o != nil {
 		return o
 	}
+	w.readBody(u)
 	o := &runOutline{lines: make(map[facts.ExprID]uint32, len(u.Calls))}
 	for i, site := range u.Calls {
 		body := bodyOf(u, site.Owner).decl

@@ -23,6 +23,9 @@ type testRequests struct {
 
 // addInjectors notes the helpers of a test file that pass their options on to inject.
 func (t *serverTables) addInjectors(u *unit) {
+	if !t.Injecting[u.root] || !holdsTests(u.path) {
+		return
+	}
 	for _, site := range u.Calls {
 		if callee := &u.Exprs[model.Callee(u.File, site.Expr)]; callee.Kind == facts.Member && u.Str(callee.Name) == "inject" {
 			function := site.Owner
@@ -30,7 +33,8 @@ func (t *serverTables) addInjectors(u *unit) {
 				function = u.Decls[function].Parent
 			}
 			if u.Decls[function].Params != 0 && u.Name(function) != "" {
-				put(&t.injectors, globalKey{u.root, u.Name(function)}, true)
+				putWithin(&t.Injectors, globalKey{u.root, u.Name(function)}, true)
+				u.part = u.part.Text(u.Name(function))
 			}
 		}
 	}
@@ -48,7 +52,7 @@ func (l *linker) reportTestRequests() {
 			t.chain(earlier, u.Str(callee.Name), site.Expr)
 		} else if request := t.requestAt(site); request != nil {
 			request.Place, request.InProcess = resolve.At(u.id, site.Line), true
-			request.Caller = l.servers.ref(resolve.Symbol{File: u.id, Decl: site.Owner})
+			request.Caller = l.project.Ref(resolve.Symbol{File: u.id, Decl: site.Owner})
 			t.byCall[site.Expr], found = request, append(found, request)
 		} else if len(found) > 0 {
 			t.assertion(site.Expr)
@@ -76,7 +80,7 @@ func (t *testRequests) requestAt(site facts.Site) *web.Request {
 	switch {
 	case callee.Kind == facts.Member && routeVerbs[name] && u.Exprs[site.Expr].Args != 0:
 		return t.verbRequest(t.fold(u, callee.X, nil).options()[0], name, argumentAt(t.arguments(site.Expr), 0))
-	case callee.Kind == facts.Member && name == "inject" && t.servers.injecting[u.root], t.servers.injectors[globalKey{u.root, name}]:
+	case callee.Kind == facts.Member && name == "inject" && t.servers.Injecting[u.root], t.servers.Injectors[u.root][name]:
 		for _, options := range t.arguments(site.Expr) {
 			if request := t.injected(options, name == "inject"); request != nil {
 				return request

@@ -57,17 +57,21 @@ func (c *clientFinder) firstNames() calleeNames {
 				found[i] = append(found[i], "fetch", "open", "request")
 			case (name == "request" || name == "get") && usesNodeClient(u, callee) != "":
 				u.found.Unsupported = append(u.found.Unsupported, web.Unsupported{Place: resolve.At(u.id, site.Line), Name: usesNodeClient(u, callee), Capability: "api_clients"})
-			case name == "$resource" && u.Exprs[callee.X].Kind != facts.Ident && len(c.shared[globalKey{u.root, vueResource}]) > 0, name == "resource" && of == "Vue":
+			case name == "$resource" && u.Exprs[callee.X].Kind != facts.Ident && c.passEvaluator(u).usesVueResource(u), name == "resource" && of == "Vue":
 				u.found.Unsupported = append(u.found.Unsupported, web.Unsupported{Place: resolve.At(u.id, site.Line), Name: vueResource, Capability: "api_clients"})
 			case name == "load" && u.Exprs[callee.X].Kind == facts.Call && clientLibraries[u.Str(u.Exprs[u.Exprs[callee.X].X].Name)+"()"] != nil:
 				found[i] = append(found[i], name)
 			case name == "$resource":
-				found[i] = append(found[i], c.newSender().resourceActions(u, site.Expr)...)
+				found[i] = append(found[i], c.newSender(nil).resourceActions(u, site.Expr)...)
 			case name == "axios", name == nuxtAxios, of == nuxtAxios, name == "$fetch", name == "useFetch", name == "useLazyFetch", clientMethods[name] && (of == "$" || of == "jQuery" || of == "axios"):
 				found[i] = append(found[i], name)
 			case name == "create" && of == "axios":
 				found[i] = append(found[i], anyMethod)
 			}
+		}
+		slices.Sort(found[i])
+		for _, name := range slices.Compact(slices.Clone(found[i])) {
+			u.part = u.part.Text(name)
 		}
 	})
 	wanted := calleeNames{map[string]bool{}, map[string]bool{}}
@@ -115,6 +119,13 @@ func (c *clientFinder) addAliases(wanted calleeNames) {
 				add(pair.Name, pair.X)
 			}
 		}
+		var added resolve.Digest
+		for name := range found[i] {
+			if !wanted.names[name] {
+				added += resolve.Digest(0).Text(name)
+			}
+		}
+		u.part = u.part.With(added)
 	})
 	for _, names := range found {
 		maps.Copy(wanted.names, names)
@@ -218,6 +229,7 @@ func (c *clientFinder) addWrappers() calleeNames {
 				continue
 			}
 			if c.wrappers[wrapper] = append(c.wrappers[wrapper], at); len(c.wrappers[wrapper]) == 1 {
+				c.passReads.Entry(wrapperKey(wrapper))
 				c.addImplementer(wrapper)
 			}
 			switch parent, key := (symbol{wrapper.unit, wrapper.get().Parent}), keyHolding(wrapper); {
@@ -245,6 +257,19 @@ func (c *clientFinder) addWrappers() calleeNames {
 		}
 	}
 	return wanted
+}
+
+// wrapperKey may hold a handle, since no patch edits the file of a wrapper.
+func wrapperKey(function symbol) resolve.Key {
+	return function.identity.Number(int(wrapperTable)).Number(int(function.decl)).Key()
+}
+
+// callsWithin returns the calls by which a wrapper sends. A replay knows only that a function is one.
+func (s *sender) callsWithin(function symbol) []callSite {
+	if s.finder.isReplay && s.passReads.has(wrapperKey(function)) {
+		s.involve(s.asker)
+	}
+	return s.finder.wrappers[function]
 }
 
 // keyHolding returns the name of a function that is written as "name: useCallback(function)".

@@ -1,10 +1,12 @@
 package link
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 	"github.com/goregraph/goregraph/analyzers/internal/script/model"
 	"github.com/goregraph/goregraph/analyzers/internal/urls"
 	"github.com/goregraph/goregraph/analyzers/web"
@@ -12,7 +14,7 @@ import (
 
 // addImplementer enters a method under the interfaces that its class, or its object literal, is declared with.
 func (c *clientFinder) addImplementer(wrapper symbol) {
-	s, u := c.newSender(), wrapper.unit
+	s, u := c.newSender(nil), wrapper.unit
 	s.refill()
 	declared, owner := u.implements[wrapper.get().Parent], &term{kind: instanceTerm, symbol: symbol{u, wrapper.get().Parent}}
 	for id := range u.Exprs {
@@ -26,9 +28,14 @@ func (c *clientFinder) addImplementer(wrapper symbol) {
 	for _, name := range declared {
 		if v := s.eval(u, name); v.kind == isInstance {
 			key := fieldKey{v.symbol, wrapper.name()}
+			c.passReads.Entry(implementerKey(key))
 			put(&c.implementers, key, append(c.implementers[key], &term{kind: functionTerm, symbol: wrapper, from: owner}))
 		}
 	}
+}
+
+func implementerKey(method fieldKey) resolve.Key {
+	return method.class.identity.Number(int(implementerTable)).Text(method.name).Key()
 }
 
 // implementations returns the wrappers behind a method of an interface.
@@ -36,7 +43,11 @@ func (s *sender) implementations(receiver *term, name string) *term {
 	if receiver.kind != opaqueTerm || receiver.typed == nil || receiver.typed.kind != isInstance {
 		return absent
 	}
-	return choice(s.finder.implementers[fieldKey{receiver.typed.symbol, name}]...)
+	method := fieldKey{receiver.typed.symbol, name}
+	if s.finder.isReplay && s.passReads.has(implementerKey(method)) {
+		s.involve(s.asker)
+	}
+	return choice(s.finder.implementers[method]...)
 }
 
 // handsOver reports whether a call's arguments name something that sends.
@@ -60,7 +71,7 @@ func (s *sender) sentByArguments(call *clientCall, arguments func() []*term) (se
 	var params []facts.DeclID
 	for position, param := range callee.DeclList(callee.get().Params) {
 		given := argumentAt(run.arguments, position)
-		if library, _ := splitOriginName(given.origin()); clientLibraries[library] != nil || given.kind == functionTerm && s.finder.wrappers[given.symbol] != nil {
+		if library, _ := splitOriginName(given.origin()); clientLibraries[library] != nil || given.kind == functionTerm && s.callsWithin(given.symbol) != nil {
 			params = append(params, param)
 		}
 	}
@@ -85,6 +96,7 @@ func (s *sender) sentByArguments(call *clientCall, arguments func() []*term) (se
 
 // findSubclasses returns the classes below each class.
 func (c *clientFinder) findSubclasses() (below map[symbol][]symbol) {
+	c.passes.ReadsSubclasses = true
 	for _, u := range c.scripts {
 		var s *sender
 		for id := range u.Decls {
@@ -92,13 +104,17 @@ func (c *clientFinder) findSubclasses() (below map[symbol][]symbol) {
 				continue
 			}
 			if s == nil {
-				s = c.newSender()
+				s = c.newSender(u)
 			}
 			s.refill()
 			class := symbol{u, facts.DeclID(id)}
 			classes, _ := s.lineage(class)
 			for _, base := range classes[1:] {
 				put(&below, base, append(below[base], class))
+				// If a base in the same file matters, that file sends requests.
+				if base.unit != u {
+					u.lineages = u.lineages.With(base.identity).Number(int(base.decl))
+				}
 			}
 		}
 	}
@@ -157,6 +173,7 @@ func (c *clientFinder) spareVerbs(called map[callSite]bool, filesCalled map[*uni
 	if len(spare) == 0 {
 		return nil
 	}
+	c.passes.SpareVerbs = slices.Sorted(maps.Keys(byName))
 	used := make([][]symbol, len(c.scripts))
 	c.project.Each(len(c.scripts), func(i int) { used[i] = c.possibleUses(i, byName) })
 	for _, wrapper := range slices.Concat(used...) {
@@ -167,7 +184,7 @@ func (c *clientFinder) spareVerbs(called map[callSite]bool, filesCalled map[*uni
 
 // possibleUses returns the wrappers that a file calls or passes on where no request was traced.
 func (c *clientFinder) possibleUses(i int, byName map[string][]symbol) (used []symbol) {
-	u, s := c.scripts[i], c.newSender()
+	u, s := c.scripts[i], c.newSender(nil)
 	note := func(id facts.ExprID) {
 		x := &u.Exprs[id]
 		if x.Kind != facts.Member && x.Kind != facts.Ident {

@@ -36,6 +36,7 @@ func (x *Index) loadConfig(file resolve.FileID, loaded map[resolve.FileID]*confi
 		return c
 	}
 	loaded[file] = c
+	x.load(file)
 	document := manifests.Document(x.project.Files[file].File)
 	for _, base := range document.Get("extends").Items() {
 		if baseFile := x.findConfig(c.dir, base.Text()); baseFile != resolve.NoFile {

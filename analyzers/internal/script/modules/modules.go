@@ -5,6 +5,7 @@ package modules
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers/internal/manifests"
@@ -14,23 +15,28 @@ import (
 // Index holds a project's manifests. It does not change once built.
 type Index struct {
 	project  *resolve.Project
+	load     func(...resolve.FileID)
 	packages map[string]*npmPackage // by folder
 	byName   map[string][]*npmPackage
 	configs  map[string]*config // by folder
 }
 
-// NewIndex reads the package.json, tsconfig.json and jsconfig.json files.
-func NewIndex(project *resolve.Project) *Index {
-	index := &Index{project: project, packages: map[string]*npmPackage{}, byName: map[string][]*npmPackage{}, configs: map[string]*config{}}
-	for _, file := range project.AnalyzedBy(manifests.PackageJSON) {
+// NewIndex reads the package.json, tsconfig.json and jsconfig.json files, each after load.
+func NewIndex(project *resolve.Project, load func(...resolve.FileID)) *Index {
+	index := &Index{project: project, load: load, packages: map[string]*npmPackage{}, byName: map[string][]*npmPackage{}, configs: map[string]*config{}}
+	packages := project.AnalyzedBy(manifests.PackageJSON)
+	configs := slices.DeleteFunc(project.AnalyzedBy(manifests.JSON), func(file resolve.FileID) bool {
+		name := path.Base(project.Files[file].Path)
+		return name != "tsconfig.json" && name != "jsconfig.json"
+	})
+	load(slices.Concat(packages, configs)...)
+	for _, file := range packages {
 		index.addPackage(file)
 	}
 	loaded := map[resolve.FileID]*config{}
 	// In path order, so that a tsconfig.json replaces the jsconfig.json beside it.
-	for _, file := range project.AnalyzedBy(manifests.JSON) {
-		if name := path.Base(project.Files[file].Path); name == "tsconfig.json" || name == "jsconfig.json" {
-			index.configs[project.Files[file].Dir()] = index.loadConfig(file, loaded, 0)
-		}
+	for _, file := range configs {
+		index.configs[project.Files[file].Dir()] = index.loadConfig(file, loaded, 0)
 	}
 	return index
 }

@@ -1,0 +1,99 @@
+package link
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
+)
+
+// What an evaluator looks at is recorded where it passes from one unit to another:
+//
+//   - A value or a place names a unit only after readOutline, and leads to no
+//     more of it than outlineOf spells.
+//   - A term names a unit only after readBody.
+
+// recorder takes the keys of what is read: a Link's Reads, or the passReads.
+type recorder interface{ Entry(resolve.Key) }
+
+// The tables of the whole project.
+const (
+	globalTable byte = iota + 1
+	sharedTable
+	writeTable
+	exportTable
+	libraryTable
+	builtinTable
+	// Only the passReads have the keys of these.
+	wrapperTable
+	implementerTable
+	nearTable
+	frameworkTable
+)
+
+// builtinsKey stands for what the project merges into the built-in types.
+var builtinsKey = resolve.KeyOf(builtinTable, "")
+
+func (e *evaluator) readOutline(u *unit) {
+	if e.readsBodies {
+		e.readBody(u)
+	} else if u != e.asker && u != e.builtins {
+		e.reads.Entry(resolve.OutlineKey(u.identity))
+	}
+}
+
+func (e *evaluator) readBody(u *unit) {
+	if u != e.lastBody && u != e.asker && u != e.builtins {
+		e.lastBody = u
+		e.reads.Entry(resolve.OutlineKey(u.identity))
+		e.reads.Entry(resolve.BodyKey(u.identity))
+	}
+}
+
+// visit returns the unit of a file for a look at its outline, or nil if it is no script.
+func (e *evaluator) visit(file resolve.FileID) *unit {
+	u := e.unitOf(file)
+	if u != nil {
+		e.readOutline(u)
+	}
+	return u
+}
+
+// open returns the unit of a file for a look at all of it, or nil if it is no script.
+func (e *evaluator) open(file resolve.FileID) *unit {
+	u := e.unitOf(file)
+	if u != nil {
+		e.readBody(u)
+	}
+	return u
+}
+
+// passReads is what the passes over the whole project depend on, besides the files that a
+// patch can pass over again. It is a Bloom filter: a key that it claims in vain costs the whole tables.
+type passReads []uint64
+
+func newPassReads(files int) passReads { return make(passReads, 1<<bits.Len(uint(128+files))) }
+
+func (p passReads) slot(key resolve.Key) (word *uint64, mask uint64) {
+	hash := uint64(resolve.Digest(0).Number(int(key)))
+	return &p[hash&uint64(len(p)-1)], 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63) | 1<<(hash>>40&63)
+}
+
+// Entry implements recorder, for any number of goroutines.
+func (p *passReads) Entry(key resolve.Key) {
+	if word, mask := p.slot(key); atomic.LoadUint64(word)&mask != mask {
+		atomic.OrUint64(word, mask)
+	}
+}
+
+func (p passReads) has(key resolve.Key) bool {
+	word, mask := p.slot(key)
+	return *word&mask == mask
+}
+
+// passEvaluator returns an evaluator for a pass over the whole project. What it reads of the
+// asker, which may be nil, is not recorded: replay must do that work again for an edited file.
+func (r *resolver) passEvaluator(asker *unit) *evaluator { return newEvaluator(r, asker, &r.passReads) }
+
+// involve says that the passes cannot be skipped once a file is edited.
+func (r *resolver) involve(u *unit) { r.passReads.Entry(resolve.BodyKey(u.identity)) }
