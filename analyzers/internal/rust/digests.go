@@ -18,11 +18,11 @@ func (r *resolver) identify(s symbol) resolve.Digest {
 	case !s.inProject():
 		return resolve.Digest(0).Number(int(s.id))
 	}
-	digest := s.src.identity.Text(s.name())
+	digest := s.src.identity.Text(s.name()).Number(int(s.decl().Kind))
 	if s.decl().Parent == 0 {
 		return digest.Number(slices.Index(s.parent().members(s.name()), entry{decl: s.id}))
 	}
-	return digest.Number(int(r.project.Ref(s.public()).Index)).Number(int(s.decl().Kind))
+	return digest.Number(int(r.project.Ref(s.public()).Index))
 }
 
 func (r *resolver) entitiesDigest(entities []entity) (digest resolve.Digest) {

@@ -129,12 +129,9 @@ func (r *resolver) describeMethodNames(file *source, out *resolve.Offers) {
 	for i := range file.Decls {
 		switch item := (symbol{file, facts.DeclID(i)}); {
 		case item.is(facts.Trait):
+			// Which the only impl is needs no digest: whoever asked has read its outline.
 			use := r.index.traits[item]
-			digest := r.identify(item).Number(min(use.impls, 2)).Flag(use.extendsLibrary).Flag(use.generated)
-			if use.only != nil {
-				digest = digest.With(use.only.src.identity)
-			}
-			out.Add(traitKey(item), digest)
+			out.Add(traitKey(item), r.identify(item).Number(min(use.impls, 2)).Flag(use.extendsLibrary).Flag(use.generated))
 		case item.is(facts.Method) && item.parent().is(facts.Trait):
 			out.Add(resolve.KeyOf(ofMethods, item.name()), r.identify(item.parent()).Flag(true))
 		case item.decl().Is(flagMacroRule):
