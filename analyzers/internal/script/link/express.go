@@ -10,7 +10,7 @@ import (
 )
 
 func (w *startup) expressCall(receiver *term, c madeCall) *term {
-	layer, handlers, isChain := routerLayer{at: c.at}, c.arguments, receiver.parts != nil
+	layer, handlers, isChain := routerLayer{at: c.at, call: exprKey{c.scope.unit, c.expr}}, c.arguments, receiver.parts != nil
 	if c.method == "del" { // until Express 5
 		c.method = "delete"
 	}
@@ -134,6 +134,10 @@ func (w *routerWalk) expressRoute(layer routerLayer, full string, passed []bound
 	handler := layer.handlers[len(layer.handlers)-1]
 	route := web.Route{Place: layer.at, Framework: expressName, Method: layer.methods[0], Path: full, Partial: w.partial || layer.partial}
 	route.Guards = w.guardsOf(&guardTrial{route: &route, handler: w.servingFunction(handler).symbol}, chain)
+	payloads := w.readerOf(&route)
+	payloads.readValidators(layer.handlers[:len(layer.handlers)-1])
+	payloads.readCall(layer.call, expressPositions)
+	payloads.readHandler(handler)
 	w.addRoute(route, handler)
 }
 

@@ -20,13 +20,15 @@ func (w *startup) fastifyCall(receiver *term, c madeCall) *term {
 		}
 		w.registerPlugin(receiver, first, second, w.shown(second, "prefix").optionalText())
 	case c.method == "route":
-		w.fastifyRoute(router, first, c.at)
+		w.fastifyRoute(router, first, c.at, exprKey{c.scope.unit, c.expr})
 	case routeVerbs[c.method] && len(c.arguments) > 1:
 		handler := c.arguments[len(c.arguments)-1]
 		if handler.kind == objectTerm {
 			handler = w.shown(handler, "handler")
 		}
-		w.addLayer(router, routerLayer{at: c.at, methods: []string{routeMethod(c.method)}, paths: foldedPaths(first), handlers: []*term{handler}, options: second})
+		w.addLayer(router, routerLayer{
+			at: c.at, call: exprKey{c.scope.unit, c.expr}, methods: []string{routeMethod(c.method)}, paths: foldedPaths(first), handlers: []*term{handler}, options: second,
+		})
 	case c.method == "addHook":
 		if slices.Contains(fastifyHooks, first.text) {
 			w.addLayer(router, routerLayer{at: c.at, handlers: []*term{second}})
@@ -55,12 +57,12 @@ func (w *startup) settle(v *term) *term {
 	return libraryValue("fastify#FastifyInstance."+v.text, nil, nil)
 }
 
-func (w *startup) fastifyRoute(router *serverRouter, options *term, at web.Place) {
+func (w *startup) fastifyRoute(router *serverRouter, options *term, at web.Place, call exprKey) {
 	url := w.shown(options, "url")
 	if url.kind == absentTerm {
 		url = w.shown(options, "path")
 	}
-	layer := routerLayer{at: at, paths: foldedPaths(url), handlers: []*term{w.shown(options, "handler")}, options: options}
+	layer := routerLayer{at: at, call: call, paths: foldedPaths(url), handlers: []*term{w.shown(options, "handler")}, options: options}
 	for _, method := range flatten(false, w.shown(options, "method")) {
 		if method.kind == textTerm {
 			layer.methods = append(layer.methods, routeMethod(method.text))
@@ -147,32 +149,12 @@ func (w *routerWalk) fastifyRoutes(layer routerLayer, full string, hooks []bound
 	}
 	for _, method := range layer.methods {
 		route := web.Route{Place: layer.at, Framework: fastifyName, Method: method, Path: full, Partial: w.partial}
-		w.describeSchema(&route, w.shown(layer.options, "schema"))
 		route.Guards = w.guardsOf(&guardTrial{route: &route, root: root, options: layer.options}, chain)
+		payloads := w.readerOf(&route)
+		payloads.readRouteSchema(w.shown(layer.options, "schema"))
+		payloads.readCall(layer.call, byRouteGeneric)
+		payloads.readHandler(layer.handlers[0])
 		w.addRoute(route, layer.handlers[0])
-	}
-}
-
-// describeSchema takes a route's types from the names of its schemas, and its
-// query from a JSON Schema or a TypeBox or Zod object.
-func (w *startup) describeSchema(route *web.Route, schema *term) {
-	route.RequestType = nameOfField(schema, "body")
-	responses := w.shown(schema, "response")
-	if route.ResponseType = nameOfField(responses, "200"); route.ResponseType == "" {
-		route.ResponseType = nameOfField(responses, "201")
-	}
-	query := w.shown(schema, "querystring")
-	properties, isBuilt := w.shown(query, "properties"), query.kind == libraryTerm && strings.EqualFold(query.lastName(), "object")
-	if isBuilt {
-		properties = argumentAt(query.parts, 0)
-	}
-	for _, name := range keysOf(properties) {
-		required := slices.ContainsFunc(w.shown(query, "required").parts, func(v *term) bool { return v.text == name })
-		if isBuilt {
-			spelled := strings.ToLower(w.field(properties, name).text)
-			required = !strings.Contains(spelled, "optional") && !strings.Contains(spelled, "default")
-		}
-		route.Parameters = append(route.Parameters, web.Parameter{Name: name, Location: "query", Required: required})
 	}
 }
 

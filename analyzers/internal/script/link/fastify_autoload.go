@@ -102,7 +102,7 @@ func (w *startup) autoloadFolder(parent, options *term, files []*unit, prefix st
 		}
 		for _, route := range flatten(false, plugin) {
 			if route.kind == objectTerm && w.shown(route, "method").kind != absentTerm {
-				w.fastifyRoute(w.childContext(parent, full).router, route, resolve.At(u.id, max(1, firstLineOf(w.shown(route, "handler"), u))))
+				w.fastifyRoute(w.childContext(parent, full).router, route, resolve.At(u.id, max(1, firstLineOf(w.shown(route, "handler"), u))), exprKey{})
 			}
 		}
 		if w.shown(options, "encapsulate").isFalse() {

@@ -206,6 +206,7 @@ func (w *startup) nextRoute(server *nextServer, at web.Place, method, local stri
 		}
 	}
 	route.Path = underPrefix(server.basePath, local)
+	w.readerOf(&route).readHandler(handler)
 	w.addRoute(route, handler)
 }
 

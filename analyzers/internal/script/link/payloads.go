@@ -47,7 +47,7 @@ func (w *startup) declaredFields(route *web.Route, owner symbol, depth int) (fie
 			fields = append(fields, w.declaredFields(route, base.symbol, depth+1)...)
 		}
 	}
-	for _, id := range owner.children[owner.decl] {
+	for _, id := range slices.Backward(owner.children[owner.decl]) {
 		decl, name := &owner.Decls[id], owner.Name(id)
 		if decl.Kind != facts.Field || decl.Is(facts.Static|facts.Private) {
 			continue

@@ -33,6 +33,7 @@ type serverRouter struct {
 // routerLayer is a route or, without methods, middleware and mounted routers.
 type routerLayer struct {
 	at       web.Place
+	call     exprKey // that adds a route
 	methods  []string
 	paths    []string
 	handlers []*term
