@@ -70,8 +70,8 @@ func OutlineKey(identity Digest) Key { return identity.Key() }
 // BodyKey names all of a file's facts.
 func BodyKey(identity Digest) Key { return identity.Key() + 1 }
 
-// MentionKey names the files whose facts have a string.
-func MentionKey(text string) Key { return KeyOf(0, text) }
+// MentionKey names the files whose facts have a string. It differs from the OutlineKey of a path of that text.
+func MentionKey(text string) Key { return KeyOf(0, text) - 1 }
 
 // AnythingKey is changed by every change to a file of the language.
 const AnythingKey Key = 1
