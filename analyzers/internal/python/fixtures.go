@@ -103,11 +103,9 @@ func (l *linker) findFixture(asking resolve.Symbol, name string) *value {
 		}
 	}
 	for dir := l.folderOf(asking.File); dir != nil; dir = dir.parent {
-		if conftest, found := l.conftestIn(dir); found {
-			for _, file := range l.withPlugins(conftest) {
-				if found := inScope(file, 0); usable(found) {
-					return found
-				}
+		for _, file := range l.fixtureFilesOf(dir) {
+			if found := inScope(file, 0); usable(found) {
+				return found
 			}
 		}
 	}
@@ -115,12 +113,12 @@ func (l *linker) findFixture(asking resolve.Symbol, name string) *value {
 }
 
 // withPlugins returns a conftest.py and the modules of its pytest_plugins.
-func (l *linker) withPlugins(conftest resolve.FileID) []resolve.FileID {
-	files, source := []resolve.FileID{conftest}, l.facts(conftest)
-	if plugins := l.declared(conftest, 0, "pytest_plugins"); plugins != 0 {
-		names, _ := stringsIn(source.File, source.Decls[plugins].Value)
+func (r *resolver) withPlugins(conftest resolve.FileID) []resolve.FileID {
+	files, source := []resolve.FileID{conftest}, r.project.Files[conftest].File
+	if plugins := r.tables[conftest].names[memberName{0, "pytest_plugins"}]; plugins != 0 {
+		names, _ := stringsIn(source, source.Decls[plugins].Value)
 		for _, name := range names {
-			if found := l.moduleNamed(conftest, name); found.file != resolve.NoFile {
+			if found := r.resolveAbsolute(request{from: conftest, path: name}); found.file != resolve.NoFile {
 				files = append(files, found.file)
 			}
 		}

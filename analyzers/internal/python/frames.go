@@ -81,10 +81,10 @@ func callsNamed(source *facts.File, name string) (found []facts.Site) {
 	return found
 }
 
-// firstCallIn returns the first of some calls that lies in a function, or 0.
-func firstCallIn(source *facts.File, function facts.DeclID, calls []facts.Site) facts.ExprID {
+// initCallIn returns the first of some calls with which a function calls an __init__, or 0.
+func initCallIn(source *facts.File, function facts.DeclID, calls []facts.Site) facts.ExprID {
 	for _, site := range calls {
-		if isInside(source, function, site) {
+		if isInside(source, function, site) && source.Str(source.Exprs[site.Expr].Name) == "__init__" {
 			return site.Expr
 		}
 	}
@@ -182,8 +182,9 @@ func (t *tracer) construction(object *term) (env *frame, inherited invocation) {
 		} else {
 			env.depth++
 		}
+		// This call counts as a part of the declaration, so that no body is read for it.
 		source := t.facts(constructor.symbol.File).File
-		next := firstCallIn(source, constructor.symbol.Decl, callsNamed(source, "__init__"))
+		next := initCallIn(source, constructor.symbol.Decl, source.Calls)
 		if next == 0 {
 			break
 		}

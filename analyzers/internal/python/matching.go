@@ -102,7 +102,7 @@ func (m *matching) sameDecl(first, second facts.DeclID) bool {
 	}
 	// These two are found by their lines, without a look at the body.
 	if a.Kind.IsCallable() {
-		return m.expr(firstCallIn(m.before.File, first, m.before.initCalls), firstCallIn(m.now.File, second, m.now.initCalls))
+		return m.expr(initCallIn(m.before.File, first, m.before.initCalls), initCallIn(m.now.File, second, m.now.initCalls))
 	}
 	return a.Kind != facts.Class || slices.EqualFunc(methodsIn(m.before.File, first), methodsIn(m.now.File, second), m.sameHeading)
 }

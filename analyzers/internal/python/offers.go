@@ -2,7 +2,6 @@ package python
 
 import (
 	"iter"
-	"path"
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
@@ -53,9 +52,13 @@ func (r *resolver) digestOfTarget(target importTarget) resolve.Digest {
 // describePlace offers a file's module, and the folders that it stands for.
 func (r *resolver) describePlace(file resolve.FileID, out *resolve.Offers) {
 	source, dir := &r.project.Files[file], r.tables[file].dir
-	if file != dir.init {
-		out.Add(nameKey(dir.identity, strings.TrimSuffix(path.Base(source.Path), ".py")), source.Identity)
+	stem, offered := strings.TrimSuffix(lastPiece(source.Path), ".py"), source.Identity
+	if stem == "conftest" {
+		for _, plugin := range r.withPlugins(file) {
+			offered = offered.With(r.project.Identity(plugin))
+		}
 	}
+	out.Add(nameKey(dir.identity, stem), offered)
 	for ; dir.parent != nil; dir = dir.parent {
 		if file == dir.init || dir.init == resolve.NoFile && file == dir.first {
 			out.Add(nameKey(dir.parent.identity, dir.name), source.Identity)

@@ -112,10 +112,13 @@ func (l *linker) child(dir *folder, name string) module {
 	return dir.child(name)
 }
 
-func (l *linker) conftestIn(dir *folder) (file resolve.FileID, found bool) {
+// fixtureFilesOf returns a folder's conftest.py with its plugins, or nil.
+func (l *linker) fixtureFilesOf(dir *folder) []resolve.FileID {
 	l.reads.Entry(nameKey(dir.identity, "conftest"))
-	file, found = dir.modules["conftest"]
-	return file, found
+	if conftest, found := dir.modules["conftest"]; found {
+		return l.shared.withPlugins(conftest)
+	}
+	return nil
 }
 
 // moduleNamed resolves an absolute import that no statement makes.
