@@ -1,6 +1,7 @@
 package java
 
 import (
+	"iter"
 	"maps"
 	"slices"
 	"sort"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
 // census counts the project's methods by name, so that a patch can tell when the last one has gone.
@@ -15,25 +17,42 @@ type census struct {
 	// known has a sorted line "name count" for each name of the last scan, and is searched as it lies.
 	known string
 	// added is what has come since, or gone if it is negative.
-	added map[string]int
+	added map[string]tally
+}
+
+type tally struct {
+	count int32
+	// last is the file that was counted last.
+	last resolve.FileID
 }
 
 func isNamedMethod(decl *facts.Decl) bool { return decl.Kind == facts.Method && decl.Is(facts.Listed) }
 
-// add counts each method of a file so many times.
-func (c *census) add(file *facts.File, times int) {
-	for i := range file.Decls {
-		if decl := &file.Decls[i]; isNamedMethod(decl) {
-			if c.added[file.Str(decl.Name)] += times; c.added[file.Str(decl.Name)] == 0 {
-				delete(c.added, file.Str(decl.Name))
+// methodNamesOf yields the name of each method of a file.
+func methodNamesOf(file *facts.File) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i := range file.Decls {
+			if decl := &file.Decls[i]; isNamedMethod(decl) && !yield(file.Str(decl.Name)) {
+				return
 			}
+		}
+	}
+}
+
+// add counts each method of a version of a file so many times.
+func (c *census) add(id resolve.FileID, version *facts.File, times int32) {
+	for name := range methodNamesOf(version) {
+		if count := c.added[name].count + times; count != 0 {
+			c.added[name] = tally{count, id}
+		} else {
+			delete(c.added, name)
 		}
 	}
 }
 
 func (c *census) has(name string) bool {
 	_, count, _ := splitAt(c.known, name)
-	return count+c.added[name] > 0
+	return count+int(c.added[name].count) > 0
 }
 
 // splitAt returns the lines before a name's, its count, and the lines after it.
@@ -58,7 +77,7 @@ func (c *census) String() string {
 		before, count, after := splitAt(rest, name)
 		out.WriteString(before)
 		// No call has a half-typed name with a gap.
-		if count, rest = count+c.added[name], after; count > 0 && !strings.ContainsAny(name, " \n") {
+		if count, rest = count+int(c.added[name].count), after; count > 0 && !strings.ContainsAny(name, " \n") {
 			out.WriteString(name + " " + strconv.Itoa(count) + "\n")
 		}
 	}

@@ -47,7 +47,7 @@ func (r *resolver) Describe(file resolve.FileID, out *resolve.Offers) {
 	}
 	out.Add(u.key(membersTable), members)
 	out.Add(resolve.KeyOf(packageTable, u.pkg), names)
-	offerMethodNames(u, out)
+	out.Add(rosterKey, u.identity)
 	if out.Own = inner.With(r.layout); r.web != nil {
 		out.Add(resolve.BodyKey(u.identity), inner)
 		describeForWeb(u, out)
@@ -70,17 +70,20 @@ func (c *class) digestMembers() resolve.Digest {
 	return d.With(fields)
 }
 
-func offerMethodNames(u *unit, out *resolve.Offers) {
-	var names []facts.Str
-	for i := range u.Decls {
-		if isNamedMethod(&u.Decls[i]) {
-			names = append(names, u.Decls[i].Name)
+// Differences implements resolve.Differ for the names of methods.
+func (r *resolver) Differences(file resolve.FileID, before *facts.File) (keys []resolve.Key) {
+	for name := range methodNamesOf(r.units[file].File) {
+		keys = append(keys, resolve.KeyOf(lackingTable, name))
+	}
+	if before == nil {
+		return append(keys, rosterKey)
+	}
+	for name := range methodNamesOf(before) {
+		if !r.methodNames.has(name) {
+			keys = append(keys, resolve.KeyOf(presentTable, name))
 		}
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		out.Add(resolve.KeyOf(methodTable, u.Str(name)), 0)
-	}
+	return keys
 }
 
 // layoutOf digests the modules, and what else is settled for the whole project and seldom changes.

@@ -26,8 +26,8 @@ func patch(project *resolve.Project, files []resolve.FileID, edits resolve.Patch
 	isLocal := !edits.HasManyReaders && !m.usesFramework() && len(edits.Before) <= resolve.MaxEditsAlone
 	for id, before := range edits.Before {
 		u := r.units[id]
-		r.methodNames.add(before, -1)
-		r.methodNames.add(u.File, 1)
+		r.methodNames.add(id, before, -1)
+		r.methodNames.add(id, u.File, 1)
 		isLocal = isLocal && bytes.Equal(headings(before), headings(u.File)) && !u.importsFrom(frameworkPackages...)
 	}
 	if isLocal {

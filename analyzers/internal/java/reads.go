@@ -11,8 +11,12 @@ const (
 	classTable byte = iota + 1
 	// packageTable has the names of a package's classes.
 	packageTable
-	// methodTable says whether any method has a name.
-	methodTable
+	// lackingTable and presentTable have the names that no method has, and that some has. Differences
+	// tells their changes, which spares each file an entry for each method.
+	lackingTable
+	presentTable
+	// rosterTable has one entry, to which every file adds itself.
+	rosterTable
 	// membersTable has, by file, the fields, methods and constructors with their types.
 	membersTable
 
@@ -29,6 +33,8 @@ const (
 	mappersTable
 	proxiesTable
 )
+
+var rosterKey = resolve.KeyOf(rosterTable, "")
 
 // reader is the tables with the record of one Link, which is nil while they are built.
 //
@@ -72,8 +78,18 @@ func (r *reader) consult(u *unit) {
 
 // isMethodName reports whether the project has a method of a name.
 func (r *reader) isMethodName(name string) bool {
-	r.reads.Entry(resolve.KeyOf(methodTable, name))
-	return r.methodNames.has(name)
+	switch {
+	case !r.methodNames.has(name):
+		r.reads.Entry(resolve.KeyOf(lackingTable, name))
+		return false
+	case r.shelf == nil && r.district == nil:
+		r.reads.Outline(r.methodNames.added[name].last)
+	default:
+		// A patch knows no file that has the name, so any that goes may take it along.
+		r.reads.Entry(resolve.KeyOf(presentTable, name))
+		r.reads.Entry(rosterKey)
+	}
+	return true
 }
 
 // annotationsOf returns a declaration's annotations. To read more than their names takes tracer.file.

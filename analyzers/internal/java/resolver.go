@@ -33,7 +33,7 @@ type resolver struct {
 func newBlankResolver(project *resolve.Project, files []resolve.FileID, packageOf func(i int) string) *resolver {
 	r := &resolver{
 		units: make(map[resolve.FileID]*unit, len(files)), packages: map[string]map[string][]*class{},
-		nestedNames: map[string]bool{}, methodNames: census{added: map[string]int{}}, modulePackages: map[string][]string{},
+		nestedNames: map[string]bool{}, methodNames: census{added: map[string]tally{}}, modulePackages: map[string][]string{},
 	}
 	for i, id := range files {
 		file := &project.Files[id]
@@ -51,7 +51,7 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 	r := newBlankResolver(project, files, func(i int) string { return project.Files[files[i]].Str(project.Files[files[i]].Package) })
 	r.buildTables(project, r.all)
 	for _, u := range r.all[:len(files)] {
-		r.methodNames.add(u.File, 1)
+		r.methodNames.add(u.id, u.File, 1)
 	}
 	r.indexWeb(project, r.all[:len(files)])
 	r.layout = r.layoutOf(modulesOf(r.all[:len(files)]))
