@@ -40,4 +40,4 @@ type Key uint32
 func (d Digest) Key() Key { return Key(d >> 32) }
 
 // KeyOf names the entry of a name in one of a language's tables.
-func KeyOf(table byte, name string) Key { return Digest(table).Text(name).Key() }
+func KeyOf(table byte, name string) Key { return Digest(0).Number(int(table)).Text(name).Key() }
