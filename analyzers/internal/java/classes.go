@@ -60,8 +60,10 @@ func (m *member) isListed() bool { return !m.unit.isLibrary() && m.decl.Is(facts
 // class is a class, an interface, an enum or a record.
 type class struct {
 	member
-	name   string
-	params []*jtype
+	name string
+	// qualified is set for the library's classes, which links name over and over.
+	qualified string
+	params    []*jtype
 	// self has the class's own parameters as arguments, and raw has none.
 	self, raw *jtype
 	// supers are the direct supertypes, the superclass first.
@@ -140,6 +142,9 @@ func put[V any](table *map[string]V, name string, value V) {
 
 func (u *unit) declareClass(m member, name string) {
 	c := &class{member: m, name: name, params: u.declareVariables(m.decl.TypeParams)}
+	if u.isLibrary() {
+		c.qualified = c.qualifiedName()
+	}
 	c.raw = &jtype{kind: kindClass, class: c}
 	if c.self = c.raw; len(c.params) > 0 {
 		c.self = c.raw.withArgs(c.params)

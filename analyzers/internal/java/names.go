@@ -142,6 +142,9 @@ func startsWithPackage(name string) bool {
 }
 
 func (c *class) qualifiedName() string {
+	if c.qualified != "" {
+		return c.qualified
+	}
 	name := c.name
 	for outer := c.outer; outer != nil; outer = outer.outer {
 		name = outer.name + "." + name
