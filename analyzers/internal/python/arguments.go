@@ -18,12 +18,17 @@ const (
 type callsByName map[string][]place
 
 func (r *resolver) indexCalls(files []resolve.FileID) {
-	found := make([][]facts.ExprID, len(files))
+	type namedCall struct {
+		id   facts.ExprID
+		name facts.Str
+	}
+	found := make([][]namedCall, len(files))
 	r.project.Each(len(files), func(i int) {
 		source := &r.project.Files[files[i]]
+		found[i] = make([]namedCall, 0, len(source.Calls)/2)
 		for _, site := range source.Calls {
 			if call := &source.Exprs[site.Expr]; call.Args != 0 && r.callable.has(source.Str(call.Name)) {
-				found[i] = append(found[i], site.Expr)
+				found[i] = append(found[i], namedCall{site.Expr, call.Name})
 			}
 		}
 	})
@@ -35,13 +40,15 @@ func (r *resolver) indexCalls(files []resolve.FileID) {
 		if inTests {
 			index = r.testCalls
 		}
-		for _, id := range found[i] {
-			if name := source.Str(source.Exprs[id].Name); len(index[name]) <= maxCallers {
-				calls := append(index[name], place{file, id})
-				if index[name] = calls; len(calls) > maxCallers {
-					first := &r.tables[calls[0].file]
-					first.commonNames = append(first.commonNames, callsKey(ofCommon, name, inTests))
-				}
+		for _, call := range found[i] {
+			name := source.Str(call.name)
+			calls := index[name]
+			if len(calls) <= maxCallers {
+				index[name] = append(calls, place{file, call.id})
+			}
+			if len(calls) == maxCallers {
+				first := &r.tables[calls[0].file]
+				first.commonNames = append(first.commonNames, callsKey(ofCommon, name, inTests))
 			}
 		}
 	}

@@ -15,13 +15,13 @@ func (r *resolver) SameOutline(resolve.FileID, *facts.File) bool { return true }
 // Describe implements resolve.Tracker.
 func (r *resolver) Describe(file resolve.FileID, out *resolve.Offers) {
 	source, tables := &r.project.Files[file], &r.tables[file]
-	out.Entries = make([]resolve.Entry, 0, 2*len(source.Imports)+8)
+	out.Entries = make([]resolve.Entry, 0, len(source.Imports)+4)
 	out.Own = digestOf(tables.dir.moduleName(source.Path)).Number(int(r.web.uses &^ usesUnsupported)).Flag(file == r.web.reporter)
 	for i, target := range tables.imports {
 		// An import that is not offered leads to a library.
-		if imported := &source.Imports[i]; !target.external {
-			leadsTo := r.digestOfTarget(target).Text(source.Str(imported.Path)).Text(source.Str(imported.Name))
-			out.Own = out.Own.With(leadsTo)
+		if !target.external {
+			leadsTo := r.digestOfTarget(target).Text(source.Str(source.Imports[i].Path))
+			out.Own = out.Own.Number(i).With(leadsTo)
 			out.Add(importKey(source, i), leadsTo)
 		}
 	}

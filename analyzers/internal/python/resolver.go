@@ -83,8 +83,15 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 func (r *resolver) index(file resolve.FileID) {
 	source, tables := &r.project.Files[file], &r.tables[file]
 	tables.dir, tables.key = r.folders[source.Dir()], keyOf(ofFile, source.Identity)
-	tables.symbols = make([]resolve.Digest, 0, len(source.Decls)/4)
-	tables.names = make(map[memberName]facts.DeclID, len(source.Decls)/4)
+	members, symbols := 0, 0
+	for i := range source.Decls {
+		if decl := &source.Decls[i]; isMember(decl) {
+			members++
+		} else if decl.Is(facts.Listed) {
+			symbols++
+		}
+	}
+	tables.names, tables.symbols = make(map[memberName]facts.DeclID, members), make([]resolve.Digest, 0, symbols)
 	for i := range source.Decls {
 		id, decl := facts.DeclID(i), &source.Decls[i]
 		if isMember(decl) {
