@@ -121,11 +121,11 @@ func (v *evaluator) bindInstanceMethod(t *targets, c *class, name string, static
 		}
 		return
 	}
-	if c.decl.Kind == facts.Trait && len(c.users) > 0 {
+	if users := v.usersOf(c); len(users) > 0 {
 		// What a trait lacks, the classes that use it supply.
 		t.inferred = true
-		t.open = t.open || len(c.users) > maxTraitUsers
-		for _, user := range c.users {
+		t.open = t.open || len(users) > maxTraitUsers
+		for _, user := range users {
 			v.bindInstanceMethod(t, user, name, static)
 		}
 		return
@@ -209,7 +209,7 @@ func (v *evaluator) methodResult(callee *facts.Expr, call *invocation, invoke fu
 			return invoke(method, receiver)
 		}
 		var ofUsers value
-		for _, user := range a.class.users {
+		for _, user := range v.usersOf(a.class) {
 			if method := v.method(user, name); method.Exists() {
 				ofUsers = ofUsers.or(invoke(method, nil).asInferred())
 			}

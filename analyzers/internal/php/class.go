@@ -12,6 +12,7 @@ import (
 type class struct {
 	resolve.Symbol
 	decl    *facts.Decl
+	ordinal int // among the classes of its file
 	members map[memberKey]facts.DeclID
 	methods []facts.DeclID // in source order
 	supers  []super
@@ -19,7 +20,7 @@ type class struct {
 	// look-up: itself, its traits, its parent in the same way, then interfaces.
 	ancestry []*class
 	excluded []exclusion
-	users    []*class // of a trait
+	users    []*class // of a trait; a Link asks usersOf
 	// foreign says that methods may come from outside the project; uncertain, that
 	// they may come from a class that could not be told from its namesakes.
 	foreign, uncertain bool
@@ -75,7 +76,7 @@ func (c *class) addMember(f *facts.File, id facts.DeclID) {
 	c.members[key] = id
 }
 
-func (r *resolver) bindSupertypes(c *class) {
+func (r reader) bindSupertypes(c *class) {
 	f := &r.Files[c.File]
 	for _, id := range f.ExprList(c.decl.Supers) {
 		x := &f.Exprs[id]

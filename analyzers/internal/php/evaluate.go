@@ -11,7 +11,7 @@ import (
 // evaluator works out values for one call of Link. What it remembers may have been
 // cut short by a cycle or by depth, so it is never shared.
 type evaluator struct {
-	*resolver
+	reader
 	known map[place]value
 	depth int
 }
@@ -232,7 +232,7 @@ func (v *evaluator) classConstant(of *atom, name string) value {
 	if d := v.Decl(constant); d.Type != 0 {
 		return v.eval(constant.File, d.Type)
 	} else if constant.Exists() {
-		return v.eval(constant.File, d.Value)
+		return v.eval(constant.File, v.valueIn(constant))
 	}
 	return unknown
 }

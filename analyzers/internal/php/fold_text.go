@@ -33,7 +33,7 @@ func (f *folder) text(written operand) string {
 			return o.inner().name()
 		}
 	case constantName:
-		if text, ok := (&pathFolder{resolver: f.resolver}).foldConstant(o.in.File, o.expr()); ok {
+		if text, ok := (&pathFolder{reader: f.reader}).foldConstant(o.in.File, o.expr()); ok {
 			return strings.Replace(text, rootMark, projectRoot, 1)
 		}
 	case facts.Call:
@@ -108,7 +108,7 @@ func (r *resolver) qualifiedName(c *class) string {
 }
 
 // classCalled returns the project's class of a name that was folded from a string, or nil.
-func (r *resolver) classCalled(from resolve.FileID, name string) *class {
+func (r reader) classCalled(from resolve.FileID, name string) *class {
 	if symbols := r.lookup(from, classKind, strings.TrimPrefix(name, `\`)).symbols; len(symbols) == 1 {
 		return r.class(symbols[0])
 	}

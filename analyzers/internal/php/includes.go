@@ -13,11 +13,11 @@ import (
 const rootMark = "\x00"
 
 // includedFiles returns the file of each require and include.
-func (r *resolver) includedFiles(file resolve.FileID) (targets []resolve.FileID) {
+func (r reader) includedFiles(file resolve.FileID) (targets []resolve.FileID) {
 	f := &r.Files[file]
 	for _, site := range f.Sites {
 		const steps = 64
-		folder, target := pathFolder{resolver: r, budget: steps}, resolve.NoFile
+		folder, target := pathFolder{reader: r, budget: steps}, resolve.NoFile
 		if text, ok := folder.fold(file, f.Exprs[site.Expr].X); ok {
 			target = r.findIncluded(file, strings.ReplaceAll(text, `\`, "/"))
 		}
@@ -46,7 +46,7 @@ func (r *resolver) findIncluded(from resolve.FileID, text string) resolve.FileID
 
 // pathFolder works out the text of a path within a budget of steps.
 type pathFolder struct {
-	*resolver
+	reader
 	budget int
 }
 
@@ -91,7 +91,7 @@ func (p *pathFolder) foldConstant(file resolve.FileID, name *facts.Expr) (string
 	// Each entry script may define the constant, which is of use if they all agree.
 	agreed, known := "", false
 	for _, constant := range p.lookupExpr(file, name).symbols {
-		text, ok := p.fold(constant.File, p.Decl(constant).Value)
+		text, ok := p.fold(constant.File, p.valueIn(constant))
 		if !ok || known && path.Clean(text) != path.Clean(agreed) {
 			return "", false
 		}

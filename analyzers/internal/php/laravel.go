@@ -20,8 +20,10 @@ const (
 
 // routeTable is what Laravel's router holds once the applications have booted.
 type routeTable struct {
-	routes []web.Route
-	paths  map[routeName][]string
+	// reporter is the file whose links hold the routes.
+	reporter resolve.FileID
+	routes   []web.Route
+	paths    map[routeName][]string
 	// unread are the places at which routes are known to be missing.
 	unread []web.Unsupported
 }
@@ -107,18 +109,23 @@ func (r *resolver) applicationDir(file resolve.FileID) string {
 	return "."
 }
 
-func (r *resolver) readRoutes() *routeTable {
+func (r *resolver) reportsRoutes(file resolve.FileID) bool {
+	return r.routes != nil && r.routes.reporter == file
+}
+
+// readRoutes is given the files that may set up the router, in path order.
+func (r reader) readRoutes(routing []resolve.FileID) *routeTable {
 	l := &laravel{
-		folder:       folder{evaluator: &evaluator{resolver: r, known: map[place]value{}}},
-		routeTable:   routeTable{paths: map[routeName][]string{}},
+		folder:       folder{evaluator: &evaluator{reader: r, known: map[place]value{}}},
+		routeTable:   routeTable{reporter: routing[0], paths: map[routeName][]string{}},
 		applications: map[string]*application{}, macros: map[string]operand{}, chains: map[operand]*chain{},
 		reached: map[resolve.Symbol]bool{}, verdicts: map[resolve.Symbol]string{},
 	}
 	var bodies []resolve.Symbol // that call the router
-	for _, file := range r.routing {
+	for _, file := range routing {
 		bodies = append(bodies, l.survey(file)...)
 	}
-	for _, file := range r.routing {
+	for _, file := range routing {
 		l.boot(file)
 	}
 	l.replayUnmounted(bodies)

@@ -31,7 +31,7 @@ const (
 )
 
 func (v *evaluator) reportTestRequests(file resolve.FileID, out *web.Findings) {
-	if len(v.routing) == 0 {
+	if !v.hasRouter() {
 		return
 	}
 	t := testClient{folder: folder{evaluator: v}, relays: map[resolve.Symbol][]facts.Site{}}
@@ -98,8 +98,9 @@ func (t *testClient) sendings(in *frame, site facts.Site, depth int) (all []send
 		return nil
 	}
 	name, receiver := call.method()
-	if helper := t.enter(call); helper != nil {
-		if t.inTests(helper.File) {
+	if target, this := t.callee(call); target.Exists() {
+		if t.inTests(target.File) {
+			helper := t.frameOf(target, this).bind(call)
 			for _, site := range t.relaysOf(helper.Symbol, depth+1) {
 				all = append(all, t.sendings(helper, site, depth+1)...)
 			}
@@ -167,7 +168,7 @@ func (t *testClient) address(uri operand) string {
 	case o.function() == "route":
 		name := t.text(o.argument(0, "name"))
 		var paths []operand
-		for _, path := range t.routes().paths[routeName{t.applicationDir(o.in.File), name}] {
+		for _, path := range t.pathsOf(routeName{t.applicationDir(o.in.File), name}) {
 			paths = append(paths, operand{literal: strings.ReplaceAll(path, "?}", "}")})
 		}
 		if len(paths) > 0 {
@@ -188,7 +189,7 @@ func (t *testClient) address(uri operand) string {
 func (t *testClient) isTestCase(o operand) bool {
 	for {
 		if c := t.classOfReceiver(o); c != nil {
-			return isFeatureTest(c) || slices.ContainsFunc(c.users, isFeatureTest)
+			return isFeatureTest(c) || slices.ContainsFunc(t.usersOf(c), isFeatureTest)
 		}
 		name, receiver := o.method()
 		if !keepsTestCase(name) {

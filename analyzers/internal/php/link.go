@@ -12,12 +12,12 @@ import (
 // the symbol around its declarations.
 func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 	out.HoldsTests = r.units[file].holdsTests
-	r.linkImports(file, out)
-	for _, c := range r.units[file].classes {
-		r.linkDispatch(c, out)
-	}
 	f := &r.Files[file]
-	v := evaluator{resolver: r, known: make(map[place]value, len(f.Calls))}
+	v := evaluator{reader: reader{r, out.Reads}, known: make(map[place]value, len(f.Calls))}
+	v.linkImports(file, out)
+	for _, c := range r.units[file].classes {
+		v.linkDispatch(c, out)
+	}
 	for _, site := range f.Calls {
 		call := &f.Exprs[site.Expr]
 		name, t := calleeName(f.File, call), v.targetsOf(file, call)
@@ -32,15 +32,15 @@ func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 		}
 	}
 	// The recognisers come last, so that what they evaluate cannot change a binding.
-	r.reportUnsupported(file, &out.Web)
+	v.reportUnsupported(file, &out.Web)
 	if out.HoldsTests {
 		v.reportTestRequests(file, &out.Web)
 	} else {
 		v.reportQueries(file, out)
 	}
-	if len(r.routing) > 0 && r.routing[0] == file {
-		out.Web.Routes = slices.Clone(r.routes().routes)
-		out.Web.Unsupported = append(out.Web.Unsupported, r.routes().unread...)
+	if r.reportsRoutes(file) {
+		out.Web.Routes = slices.Clone(r.routes.routes)
+		out.Web.Unsupported = append(out.Web.Unsupported, r.routes.unread...)
 	}
 }
 
@@ -56,7 +56,7 @@ func calleeName(f *facts.File, call *facts.Expr) string {
 	return ""
 }
 
-func (r *resolver) linkImports(file resolve.FileID, out *resolve.Links) {
+func (r reader) linkImports(file resolve.FileID, out *resolve.Links) {
 	f := &r.Files[file]
 	for _, use := range f.Imports {
 		imported := resolve.Import{Type: "imports", Name: f.Str(use.Path), Target: resolve.NoFile, Line: use.Line}
@@ -74,7 +74,8 @@ func (r *resolver) linkImports(file resolve.FileID, out *resolve.Links) {
 	}
 }
 
-func (r *resolver) linkDispatch(c *class, out *resolve.Links) {
+func (r reader) linkDispatch(c *class, out *resolve.Links) {
+	r.meet(c)
 	relate := func(relation string, from, to resolve.Symbol) {
 		out.Dispatch = append(out.Dispatch, resolve.Dispatch{Type: relation, From: from, To: to})
 	}

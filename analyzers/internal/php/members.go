@@ -21,7 +21,7 @@ func (v *evaluator) property(of *atom, name string) value {
 		return v.specialise(result, of, nil)
 	}
 	var result value
-	for _, user := range of.class.users {
+	for _, user := range v.usersOf(of.class) {
 		if ofUser, declared := v.fieldValue(user, name); declared {
 			result = result.or(ofUser.asInferred())
 		}
@@ -41,12 +41,12 @@ func (v *evaluator) fieldValue(c *class, name string) (assigned value, declared 
 			if id == 0 {
 				continue
 			}
-			d := &v.Files[ancestor.File].Decls[id]
-			if typed := v.eval(ancestor.File, d.Type); len(typed.atoms) > 0 {
+			field := resolve.Symbol{File: ancestor.File, Decl: id}
+			if typed := v.eval(field.File, v.Decl(field).Type); len(typed.atoms) > 0 {
 				return typed, true
 			}
-			if declared = true; d.Value != 0 {
-				assigned = assigned.or(v.eval(ancestor.File, d.Value))
+			if declared = true; v.valueIn(field) != 0 {
+				assigned = assigned.or(v.eval(field.File, v.valueIn(field)))
 			}
 		}
 	}
@@ -56,8 +56,7 @@ func (v *evaluator) fieldValue(c *class, name string) (assigned value, declared 
 // returned gives what a function returns: its type, or that of the method that
 // it overrides, or else what its return statements give.
 func (v *evaluator) returned(function resolve.Symbol) value {
-	d := v.Decl(function)
-	declared := v.eval(function.File, d.Type)
+	declared := v.eval(function.File, v.Decl(function).Type)
 	if len(declared.atoms) > 0 {
 		return v.withBody(declared, function)
 	}
@@ -66,19 +65,17 @@ func (v *evaluator) returned(function resolve.Symbol) value {
 			return inherited
 		}
 	}
-	return v.eval(function.File, d.Value)
+	return v.eval(function.File, v.valueIn(function))
 }
 
 // withBody sharpens a declared result where the body shows more: a method that is
 // declared to return its class returns $this, and a query knows its model.
 func (v *evaluator) withBody(declared value, function resolve.Symbol) value {
-	f := &v.Files[function.File]
-	body, first := f.Decls[function.Decl].Value, &declared.atoms[0]
-	switch {
-	case f.Exprs[body].Kind == facts.This && first.kind == instance:
-		return v.eval(function.File, body)
+	switch first := &declared.atoms[0]; {
+	case first.kind == instance && givesThis(v.Files[function.File].File, v.Decl(function)):
+		return v.eval(function.File, v.valueIn(function))
 	case isBareIlluminate(first):
-		if actual := v.eval(function.File, body); len(actual.atoms) > 0 {
+		if actual := v.eval(function.File, v.valueIn(function)); len(actual.atoms) > 0 {
 			return actual
 		}
 	}
@@ -86,7 +83,7 @@ func (v *evaluator) withBody(declared value, function resolve.Symbol) value {
 }
 
 // overridden returns the nearest method that a method replaces or implements.
-func (r *resolver) overridden(method resolve.Symbol) resolve.Symbol {
+func (r reader) overridden(method resolve.Symbol) resolve.Symbol {
 	d := r.Decl(method)
 	if d.Kind != facts.Method || d.Is(facts.Private) {
 		return resolve.Symbol{}

@@ -111,12 +111,8 @@ func (in *frame) call(site facts.Site) operand { return operand{in: in, id: site
 
 func (in *frame) place(site facts.Site) web.Place { return resolve.At(in.File, site.Line) }
 
-func (r *resolver) frameOf(function resolve.Symbol, this *class) *frame {
-	return &frame{Symbol: function, source: r.Files[function.File].File, this: this}
-}
-
 // valueOfDecl returns the initializer of a field or a constant, or what a function returns.
-func (r *resolver) valueOfDecl(decl resolve.Symbol, this *class) operand {
+func (r reader) valueOfDecl(decl resolve.Symbol, this *class) operand {
 	if !decl.Exists() {
 		return operand{}
 	}
@@ -159,11 +155,19 @@ func (v *evaluator) classOfReceiver(receiver operand) *class {
 
 // enter returns the frame of the project's function that a call runs, or nil.
 func (v *evaluator) enter(call operand) *frame {
+	if target, this := v.callee(call); target.Exists() {
+		return v.frameOf(target, this).bind(call)
+	}
+	return nil
+}
+
+// callee returns the project's function that a call runs, if any, and the class of its $this.
+func (v *evaluator) callee(call operand) (target resolve.Symbol, this *class) {
 	if kind := call.expr().Kind; kind != facts.Call && kind != facts.New {
-		return nil
+		return resolve.Symbol{}, nil
 	}
 	name, receiver := call.method()
-	this, target := v.classOfReceiver(receiver), resolve.Symbol{}
+	this = v.classOfReceiver(receiver)
 	switch kind := receiver.expr().Kind; {
 	case call.expr().Kind == facts.New:
 		this = v.classOfReceiver(call.inner())
@@ -178,9 +182,9 @@ func (v *evaluator) enter(call operand) *frame {
 		}
 	}
 	if d := v.Decl(target); !d.Kind.IsCallable() || d.Is(facts.Abstract) {
-		return nil
+		return resolve.Symbol{}, nil
 	}
-	return v.frameOf(target, this).bind(call)
+	return target, this
 }
 
 // isLibrary reports whether a value is one of these classes from outside the project.

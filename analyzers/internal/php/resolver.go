@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
@@ -15,10 +14,8 @@ type resolver struct {
 	*resolve.Project
 	units   []*unit                                // by file
 	globals [nameKinds]map[string][]resolve.Symbol // by folded, qualified name
-	// routing are the files that may set up Laravel's router, in path order.
-	routing []resolve.FileID
-	// routes reads them when first asked. Its result does not depend on who asks.
-	routes func() *routeTable
+	// routes is nil if no file may set up Laravel's router.
+	routes *routeTable
 }
 
 // unit is what is known about one PHP file.
@@ -60,22 +57,25 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 		}
 	}
 	// Includes decide between namesakes, so none is stored until all are known.
-	includes := make([][]resolve.FileID, len(project.Files))
-	eachFile(func(file resolve.FileID) { includes[file] = r.includedFiles(file) })
+	includes, tables := make([][]resolve.FileID, len(project.Files)), reader{resolver: r}
+	eachFile(func(file resolve.FileID) { includes[file] = tables.includedFiles(file) })
 	for _, file := range files {
 		r.units[file].includes = includes[file]
 	}
-	eachClass(r.bindSupertypes)
+	eachClass(tables.bindSupertypes)
 	eachClass((*class).linearise)
+	var routing []resolve.FileID
 	for _, file := range files {
 		for _, c := range r.units[file].classes {
 			c.registerWithTraits()
 		}
 		if u := r.units[file]; !u.standsIn && (u.namesRouter || slices.ContainsFunc(u.classes, isServiceProvider)) {
-			r.routing = append(r.routing, file)
+			routing = append(routing, file)
 		}
 	}
-	r.routes = sync.OnceValue(r.readRoutes)
+	if len(routing) > 0 {
+		r.routes = tables.readRoutes(routing)
+	}
 	return r
 }
 
@@ -88,7 +88,7 @@ func (r *resolver) newUnit(file resolve.FileID, packages map[string]*composerPac
 		isGlobal, kind := d.Parent == 0 || f.Decls[d.Parent].Kind == facts.Namespace, constantKind
 		switch {
 		case d.Kind.IsType():
-			u.classes = append(u.classes, &class{Symbol: resolve.Symbol{File: file, Decl: id}, decl: d, members: map[memberKey]facts.DeclID{}})
+			u.classes = append(u.classes, &class{Symbol: resolve.Symbol{File: file, Decl: id}, decl: d, ordinal: len(u.classes), members: map[memberKey]facts.DeclID{}})
 			kind = classKind
 		case d.Kind == facts.Function:
 			kind = functionKind
@@ -109,8 +109,6 @@ func (u *unit) class(decl facts.DeclID) *class {
 	index, _ := slices.BinarySearchFunc(u.classes, decl, func(c *class, want facts.DeclID) int { return int(c.Decl) - int(want) })
 	return u.classes[index]
 }
-
-func (r *resolver) class(s resolve.Symbol) *class { return r.units[s.File].class(s.Decl) }
 
 func classifyPath(filePath string) (holdsTests, standsIn bool) {
 	dir, name := path.Split(filePath)
@@ -148,9 +146,9 @@ const (
 // maxNamesakes bounds the declarations of one name that are kept as candidates.
 const maxNamesakes = 16
 
-func (r *resolver) lookup(from resolve.FileID, kind nameKind, name string) found {
+func (r reader) lookup(from resolve.FileID, kind nameKind, name string) found {
 	var result found
-	declared, best := r.globals[kind][foldName(kind, name)], outOfReach
+	declared, best := r.declared(kind, name), outOfReach
 	for i, symbol := range declared {
 		switch reach := r.reach(from, symbol, kind); {
 		case reach > best:
@@ -159,12 +157,15 @@ func (r *resolver) lookup(from resolve.FileID, kind nameKind, name string) found
 			result.symbols = append(result.symbols, symbol)
 		}
 	}
+	for _, symbol := range result.symbols {
+		r.reads.Outline(symbol.File)
+	}
 	result.inferred, result.hidden = best == hosted || best == hostedAutoloaded, best == outOfReach && len(declared) > 0
 	return result
 }
 
 // lookupExpr looks up a className, functionName or constantName.
-func (r *resolver) lookupExpr(from resolve.FileID, name *facts.Expr) found {
+func (r reader) lookupExpr(from resolve.FileID, name *facts.Expr) found {
 	kind, text := nameKind(name.Kind-className), r.Files[from].Str(name.Name)
 	result := r.lookup(from, kind, text)
 	if len(result.symbols) == 0 && name.Op == orGlobal {

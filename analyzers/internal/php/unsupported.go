@@ -40,7 +40,7 @@ var unreadLibraries = []struct {
 	{"Saloon", "api_clients", []string{`Saloon\Http`}},
 }
 
-func (r *resolver) reportUnsupported(file resolve.FileID, out *web.Findings) {
+func (r reader) reportUnsupported(file resolve.FileID, out *web.Findings) {
 	if r.units[file].standsIn {
 		return
 	}
