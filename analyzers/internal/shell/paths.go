@@ -108,7 +108,7 @@ func (e *expander) variable(file resolve.FileID, read *facts.Expr) (texts []stri
 	if name == "HOME" {
 		return []string{homeFolder}
 	}
-	found := e.variables[name]
+	found := e.variablesNamed(name)
 	if own := in(found, file); len(own) > 0 && read.Op == readLater {
 		found = own
 	} else {
@@ -119,7 +119,7 @@ func (e *expander) variable(file resolve.FileID, read *facts.Expr) (texts []stri
 			continue
 		}
 		e.reading = append(e.reading, variable)
-		texts = add(texts, e.expand(variable.File, e.project.Decl(variable).Value)...)
+		texts = add(texts, e.expand(variable.File, e.valueOf(variable))...)
 		e.reading = e.reading[:len(e.reading)-1]
 	}
 	return texts
@@ -183,7 +183,7 @@ func isRelative(text string) bool {
 }
 
 // above returns the files at a path from the nearest folder, at or above dir, that has any.
-func (r *resolver) above(dir, relative string) []resolve.FileID {
+func (r reader) above(dir, relative string) []resolve.FileID {
 	for {
 		if files := r.matching(path.Join(dir, relative)); len(files) > 0 || dir == path.Dir(dir) {
 			return files
@@ -193,7 +193,7 @@ func (r *resolver) above(dir, relative string) []resolve.FileID {
 }
 
 // matching returns the file at a path, or the scripts that a pattern matches.
-func (r *resolver) matching(pattern string) (files []resolve.FileID) {
+func (r reader) matching(pattern string) (files []resolve.FileID) {
 	if file := r.project.Find(pattern); file != resolve.NoFile {
 		return []resolve.FileID{file}
 	}
@@ -201,10 +201,11 @@ func (r *resolver) matching(pattern string) (files []resolve.FileID) {
 	if wildcard < 0 {
 		return nil
 	}
-	first, _ := slices.BinarySearchFunc(r.scripts, pattern[:wildcard], func(file resolve.FileID, prefix string) int {
+	scripts := r.allScripts()
+	first, _ := slices.BinarySearchFunc(scripts, pattern[:wildcard], func(file resolve.FileID, prefix string) int {
 		return strings.Compare(r.project.Files[file].Path, prefix)
 	})
-	for _, file := range r.scripts[first:] {
+	for _, file := range scripts[first:] {
 		if !strings.HasPrefix(r.project.Files[file].Path, pattern[:wildcard]) {
 			break
 		}

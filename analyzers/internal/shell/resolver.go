@@ -28,12 +28,12 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 		source := &project.Files[file]
 		for id := range source.Decls {
 			symbol := resolve.Symbol{File: file, Decl: facts.DeclID(id)}
-			switch decl, name := &source.Decls[id], source.Name(symbol.Decl); {
-			case decl.Kind == facts.Function:
+			switch name := source.Name(symbol.Decl); tableOf(&source.Decls[id]) {
+			case functionTable:
 				r.functions[name] = append(r.functions[name], symbol)
-			case decl.Kind == facts.Imported:
+			case exportTable:
 				r.exported[name] = true
-			case decl.Is(facts.Exported):
+			case variableTable:
 				r.variables[name] = append(r.variables[name], symbol)
 			}
 		}
@@ -46,22 +46,23 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 	source := &r.project.Files[file]
 	out.Module = strings.TrimSuffix(source.Path, path.Ext(source.Path))
+	around := &neighbourhood{reader: reader{r, out.Reads}, file: file}
+	sourced := around.sourcedBy(file)
 	for i, site := range source.Sites {
 		imported := resolve.Import{Type: "sources", Name: source.Str(source.Exprs[site.Expr].Name), Target: resolve.NoFile, Line: site.Line}
-		if len(r.sourced[file][i].files) == 0 && imported.Name != "" {
+		if len(sourced[i].files) == 0 && imported.Name != "" {
 			out.Imports = append(out.Imports, imported)
 		}
-		for _, imported.Target = range r.sourced[file][i].files {
+		for _, imported.Target = range sourced[i].files {
 			out.Imports = append(out.Imports, imported)
 		}
 	}
-	around := &neighbourhood{resolver: r, file: file}
 	for _, site := range source.Calls {
 		call := &source.Exprs[site.Expr]
 		name := source.Str(call.Name)
 		switch {
 		case name == "":
-		case site.Role != roleScript && source.Exprs[call.X].Kind == facts.String && (r.functions[name] != nil || !strings.Contains(name, "/")):
+		case site.Role != roleScript && source.Exprs[call.X].Kind == facts.String && (around.functionsNamed(name) != nil || !strings.Contains(name, "/")):
 			around.reportCommand(site, name, out)
 		default:
 			around.reportProgram(site, name, call.X, out)
@@ -69,18 +70,8 @@ func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 	}
 }
 
-// entrypoint returns the symbol of a file with a #! line.
-func (r *resolver) entrypoint(file resolve.FileID) resolve.Symbol {
-	if _, isScript := slices.BinarySearch(r.scripts, file); isScript {
-		if decls := r.project.Files[file].Decls; len(decls) > 1 && decls[1].Kind == facts.Entrypoint {
-			return resolve.Symbol{File: file, Decl: 1}
-		}
-	}
-	return resolve.Symbol{}
-}
-
 func (n *neighbourhood) reportCommand(site facts.Site, name string, out *resolve.Links) {
-	declared := n.functions[name]
+	declared := n.functionsNamed(name)
 	own := n.definedBy(site, in(declared, n.file))
 	found, how := own, viaSource
 	if len(own) == 0 {
@@ -93,7 +84,7 @@ func (n *neighbourhood) reportCommand(site facts.Site, name string, out *resolve
 		out.AddInferredCall(site, name, found[0])
 	case len(found) > 0:
 		out.AddCall(site, name, found...)
-	case name == "eval", len(declared) > 0 && (n.open || n.exported[name] || n.mayBeSourced()):
+	case name == "eval", len(declared) > 0 && (n.open || n.isExported(name) || n.mayBeSourced()):
 		out.AddCall(site, name)
 	default:
 		out.AddExternalCall(site, name)
@@ -126,11 +117,11 @@ func (n *neighbourhood) definedBy(site facts.Site, own []resolve.Symbol) []resol
 func (n *neighbourhood) redefinitions(declared []resolve.Symbol, own resolve.Symbol) (found []resolve.Symbol) {
 	line := n.project.Decl(own).Line
 	if n.sourcedAfter[line] == nil {
-		later := &neighbourhood{resolver: n.resolver, files: map[resolve.FileID]closeness{}}
+		later := &neighbourhood{reader: n.reader, files: map[resolve.FileID]closeness{}}
 		var files []resolve.FileID
 		for i, command := range n.project.Files[n.file].Sites {
 			if command.Line > line {
-				files = append(files, n.sourced[n.file][i].files...)
+				files = append(files, n.sourcedBy(n.file)[i].files...)
 			}
 		}
 		later.follow(files, viaGuess)
@@ -149,7 +140,7 @@ func (n *neighbourhood) redefinitions(declared []resolve.Symbol, own resolve.Sym
 
 // mayBeSourced reports whether the file is a library whose user was not found.
 func (n *neighbourhood) mayBeSourced() bool {
-	if len(n.sourcers[n.file]) > 0 {
+	if len(n.sourcersOf(n.file)) > 0 {
 		return false
 	}
 	// Libraries often have a #! line too, but they run nothing.

@@ -44,7 +44,7 @@ func (r *resolver) resolveSources() {
 }
 
 func (r *resolver) locateSources(file resolve.FileID) []located {
-	source, around := &r.project.Files[file], &neighbourhood{resolver: r, file: file}
+	source, around := &r.project.Files[file], &neighbourhood{reader: reader{resolver: r}, file: file}
 	found := make([]located, len(source.Sites))
 	for i, site := range source.Sites {
 		pair, directive := &source.Exprs[site.Expr], ""
@@ -69,7 +69,7 @@ const (
 
 // neighbourhood is the files that run in the same shell as one file. It is worked out on first use.
 type neighbourhood struct {
-	*resolver
+	reader
 	file  resolve.FileID
 	files map[resolve.FileID]closeness
 	// open says that one of them sources a file that was not found.
@@ -97,7 +97,7 @@ func (n *neighbourhood) explore() {
 	n.follow([]resolve.FileID{n.file}, viaGuess)
 	above, seen := []resolve.FileID{n.file}, map[resolve.FileID]bool{n.file: true}
 	for i := 0; i < len(above); i++ {
-		for _, sourcer := range n.sourcers[above[i]] {
+		for _, sourcer := range n.sourcersOf(above[i]) {
 			if !seen[sourcer] {
 				seen[sourcer], above = true, append(above, sourcer)
 			}
@@ -117,7 +117,7 @@ func (n *neighbourhood) follow(pending []resolve.FileID, how closeness) {
 			continue
 		}
 		seen[file], n.files[file] = true, max(n.files[file], how)
-		for _, command := range n.sourced[file] {
+		for _, command := range n.sourcedBy(file) {
 			n.open = n.open || len(command.files) == 0 || command.guessed
 			if how != viaSource || !command.guessed {
 				pending = append(pending, command.files...)
