@@ -10,16 +10,18 @@ import (
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
-// resolver builds each table when the first import needs it, so that a few C
+// resolver builds each index when the first import needs it, so that a few C
 // files in a large project cost nothing.
 type resolver struct {
 	*resolve.Project
 	declared   func() map[string][]resolve.FileID // by the qualified name of a top-level declaration
 	byBaseName func() map[string][]resolve.FileID // C and C++ files
+	// targets has the file of each import, or NoFile. It is all that a Link needs of other files.
+	targets [][]resolve.FileID
 }
 
 func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resolver {
-	r := &resolver{Project: project}
+	r := &resolver{Project: project, targets: make([][]resolve.FileID, len(project.Files))}
 	r.declared = sync.OnceValue(r.indexDeclarations)
 	r.byBaseName = sync.OnceValue(func() map[string][]resolve.FileID {
 		index := map[string][]resolve.FileID{}
@@ -30,30 +32,55 @@ func newResolver(project *resolve.Project, files []resolve.FileID) resolve.Resol
 		}
 		return index
 	})
+	project.Each(len(files), func(i int) {
+		f := &project.Files[files[i]]
+		targets := make([]resolve.FileID, len(f.Imports))
+		for j, written := range f.Imports {
+			targets[j] = r.importedFile(f, written)
+		}
+		r.targets[files[i]] = targets
+	})
 	return r
 }
 
 // Link leaves Links.Package empty: a package or a namespace is the symbol around its declarations.
 func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 	f := &r.Files[file]
-	for _, written := range f.Imports {
-		imported := resolve.Import{Type: "imports", Name: f.Str(written.Path), Target: resolve.NoFile, Line: written.Line}
-		switch how := importRule(written.Flags); how {
-		case byDeclaration:
-			imported.Target = r.declaringFile(f, written.Scope, imported.Name)
-		case quotedInclude, systemInclude:
-			imported.Type, imported.Target = "includes", r.includedFile(f, imported.Name, how == quotedInclude)
-		case relativeRequire:
-			imported.Target = r.Find(path.Join(f.Dir(), rubyFile(imported.Name)))
-		case libraryRequire:
-			if !strings.HasPrefix(imported.Name, ".") && !path.IsAbs(imported.Name) {
-				imported.Target = r.Nearest(f.Dir(), "lib/"+rubyFile(imported.Name))
-			}
+	for i, written := range f.Imports {
+		imported := resolve.Import{Type: "imports", Name: f.Str(written.Path), Target: r.targets[file][i], Line: written.Line}
+		if how := importRule(written.Flags); how == quotedInclude || how == systemInclude {
+			imported.Type = "includes"
 		}
 		if imported.Target != file {
 			out.Imports = append(out.Imports, imported)
 		}
 	}
+}
+
+// Describe implements resolve.Tracker.
+func (r *resolver) Describe(file resolve.FileID, out *resolve.Offers) {
+	for _, target := range r.targets[file] {
+		out.Own = out.Own.With(r.Identity(target))
+	}
+}
+
+// SameOutline implements resolve.Tracker. No Link looks into another file.
+func (*resolver) SameOutline(resolve.FileID, *facts.File) bool { return true }
+
+func (r *resolver) importedFile(from *resolve.File, written facts.Import) resolve.FileID {
+	switch name, how := from.Str(written.Path), importRule(written.Flags); how {
+	case byDeclaration:
+		return r.declaringFile(from, written.Scope, name)
+	case quotedInclude, systemInclude:
+		return r.includedFile(from, name, how == quotedInclude)
+	case relativeRequire:
+		return r.Find(path.Join(from.Dir(), rubyFile(name)))
+	case libraryRequire:
+		if !strings.HasPrefix(name, ".") && !path.IsAbs(name) {
+			return r.Nearest(from.Dir(), "lib/"+rubyFile(name))
+		}
+	}
+	return resolve.NoFile
 }
 
 func rubyFile(feature string) string { return strings.TrimSuffix(feature, ".rb") + ".rb" }

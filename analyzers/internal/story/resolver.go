@@ -107,7 +107,7 @@ func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 		}
 		var targets []resolve.Symbol
 		external, own := false, false
-		for _, found := range r.lookUp(resolve.Symbol{File: file, Decl: site.Owner}, names) {
+		for _, found := range r.lookUp(resolve.Symbol{File: file, Decl: site.Owner}, names, out.Reads) {
 			switch decl := r.project.Decl(found); {
 			case decl.Kind == facts.Field: // a label stands for the flow that holds it
 				found.Decl = decl.Parent
@@ -130,15 +130,17 @@ func (r *resolver) Link(file resolve.FileID, out *resolve.Links) {
 }
 
 // lookUp finds a path from a flow outwards. At the top there may be several declarations.
-func (r *resolver) lookUp(from resolve.Symbol, names []string) (found []resolve.Symbol) {
+func (r *resolver) lookUp(from resolve.Symbol, names []string, reads *resolve.Reads) (found []resolve.Symbol) {
 	for scope := from; scope.Exists() && found == nil; scope.Decl = r.project.Decl(scope).Parent {
 		if inner := r.members[member{scope, names[0]}]; inner != nil {
 			found = inner[:1]
 		}
 	}
 	if found == nil {
+		reads.Entry(topKey(names[0]))
 		for _, top := range r.members[member{name: names[0]}] {
 			if slices.ContainsFunc(r.entries[top.File], func(entry resolve.FileID) bool { return slices.Contains(r.entries[from.File], entry) }) {
+				reads.Outline(top.File)
 				found = append(found, top)
 			}
 		}
