@@ -54,7 +54,12 @@ func (t *tracer) siteOf(at place) facts.Site {
 	return source.Calls[index]
 }
 
-func (t *tracer) placeOf(at place) web.Place { return resolve.At(at.file, t.siteOf(at).Line) }
+func (t *tracer) placeOf(at place) web.Place {
+	if at.id == 0 {
+		return web.Place{}
+	}
+	return resolve.At(at.file, t.siteOf(at).Line)
+}
 
 // callsIn returns the calls in a function's body and in the functions inside it.
 func (t *tracer) callsIn(function resolve.Symbol) (found []facts.Site) {
