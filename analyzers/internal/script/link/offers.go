@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -98,10 +99,14 @@ func (x offerIndex) with(scripts []*unit) offerIndex {
 	return slices.Compact(x)
 }
 
-// from returns the items from the first under a key on.
-func (x offerIndex) from(key resolve.Key) offerIndex {
+// under returns the items of a key.
+func (x offerIndex) under(key resolve.Key) offerIndex {
 	first, _ := slices.BinarySearch(x, uint64(key)<<32)
-	return x[first:]
+	if x = x[first:]; len(x) == 0 || resolve.Key(x[0]>>32) != key {
+		return nil
+	}
+	end, _ := slices.BinarySearch(x, uint64(key)<<32|math.MaxUint32)
+	return x[:end]
 }
 
 func (x offerIndex) has(key resolve.Key, place int) bool {
@@ -113,7 +118,7 @@ func (x offerIndex) has(key resolve.Key, place int) bool {
 func (e *evaluator) offered(table byte, within *unit, name string, limit int) (found []offer) {
 	key := within.keyOf(table, name)
 	e.reads.Entry(key)
-	for items := e.index.from(key); len(items) > 0 && resolve.Key(items[0]>>32) == key && len(found) < limit; items = items[1:] {
+	for items := e.index.under(key); len(items) > 0 && len(found) < limit; items = items[1:] {
 		u := e.visit(e.files[uint32(items[0])])
 		if table != globalTable {
 			e.readBody(u)

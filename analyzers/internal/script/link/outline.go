@@ -80,7 +80,7 @@ func (o *outliner) meetExprs(ids []facts.ExprID) {
 
 func (o *outliner) addDecl(id facts.DeclID) {
 	decl, name := &o.Decls[id], o.Name(id)
-	o.digest = o.digest.Text(name).Number(int(decl.Kind)).Number(int(decl.Flags)).Number(int(o.ranks[id])).Flag(decl.Owner != 0).Flag(decl.Value != 0)
+	o.digest = o.digest.Text(name).With(resolve.Digest(decl.Kind)<<32 | resolve.Digest(decl.Flags)).Number(int(o.ranks[id])).Flag(decl.Owner != 0).Flag(decl.Value != 0)
 	o.meetDecl(decl.Parent)
 	if name != "" {
 		o.meetDecl(o.members[memberKey{decl.Parent, name}])

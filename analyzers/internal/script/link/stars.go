@@ -49,10 +49,11 @@ func (e *evaluator) starredExport(u *unit, name string, meaning model.Meaning) p
 
 func (r *resolver) searchStars(start *unit, name string) (source starSource) {
 	key := start.keyOf(exportTable, name)
+	exporters := r.index.under(key)
 	for star, target := range r.starsFrom(start) {
 		if target == resolve.NoFile {
 			source.opaque = append(source.opaque, star)
-		} else if r.index.has(key, r.placeOf(target)) && r.unitOf(target).ownExport(name, model.Any).exists() {
+		} else if exporters.has(key, r.placeOf(target)) && r.unitOf(target).ownExport(name, model.Any).exists() {
 			return starSource{unit: r.unitOf(target)}
 		}
 	}
