@@ -9,22 +9,22 @@ import (
 // Describe implements resolve.Tracker.
 func (r *resolver) Describe(file resolve.FileID, out *resolve.Offers) {
 	u := r.unitOf(file)
-	out.Shared, out.Entries = r.outlineOf(u).With(r.digestOfStars(u)), append(u.offerEntries(), u.merges...)
-	var targets resolve.Digest
+	out.Shared, out.Entries = u.rootDigest.With(r.digestOfStars(u)), append(u.offerEntries(), u.merges...)
 	for specifier, to := range u.modules {
-		targets += r.digestOfTarget(to).Text(u.Str(specifier))
+		key, target := u.importKey(specifier), r.project.Identity(to.file).Flag(to.external).Flag(r.placeOf(to.file) >= 0)
+		out.Add(key, target)
+		out.Own += target.Number(int(key))
 	}
-	out.Add(resolve.BodyKey(u.identity), targets)
-	out.Own = targets.Text(u.npmName).With(r.servers.digestFor(u))
+	out.Own = out.Own.Text(u.npmName).With(r.servers.digestFor(u))
 	if len(u.found.Routes)+len(u.found.Requests)+len(u.found.Unsupported) > 0 {
 		out.Findings = new(web.Findings)
 		u.found.addTo(out.Findings)
 	}
 }
 
-// SameOutline implements resolve.Tracker. The outline goes on through imports, so Describe digests it.
-func (*resolver) SameOutline(resolve.FileID, *facts.File) bool { return true }
-
-func (r *resolver) digestOfTarget(to loaded) resolve.Digest {
-	return r.project.Identity(to.file).Flag(to.external).Flag(r.placeOf(to.file) >= 0)
+// SameOutline implements resolve.Tracker.
+func (r *resolver) SameOutline(file resolve.FileID, before *facts.File) bool {
+	now, earlier := r.unitOf(file), newUnit(before, file)
+	earlier.path = now.path
+	return outlineOf(earlier) == outlineOf(now)
 }

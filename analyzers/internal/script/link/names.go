@@ -141,6 +141,9 @@ func (e *evaluator) follow(p place, meaning model.Meaning) place {
 func (e *evaluator) module(u *unit, specifier facts.Str, how uint16) *value {
 	target := u
 	if specifier != 0 {
+		if u != e.asker {
+			e.reads.Entry(u.importKey(specifier))
+		}
 		switch to, known := u.modules[specifier]; {
 		case to.external:
 			return external(strings.TrimPrefix(u.Str(specifier), "node:"), "#", 0)
@@ -189,7 +192,7 @@ func (u *unit) ownExport(name string, meaning model.Meaning) place {
 	found := u.declared(0, name, meaning)
 	// A declaration file exports all that it declares.
 	if found.decl != 0 && (found.get().Is(facts.Exported) ||
-		found.get().Kind != facts.Imported && u.exports == nil && strings.HasSuffix(u.path, ".d.ts")) {
+		found.get().Kind != facts.Imported && u.exports == nil && u.isDeclarationFile()) {
 		return found
 	}
 	if exported, ok := u.exports[name]; ok {

@@ -46,6 +46,8 @@ func (u *unit) gatherOffers() {
 
 func (u *unit) declaresGlobals() bool { return u.Flags&model.IsModule == 0 && u.typed() }
 
+func (u *unit) isDeclarationFile() bool { return strings.HasSuffix(u.path, ".d.ts") }
+
 // offerDeclarations enters the exports, and what TypeScript shares: "declare global",
 // and the top level of a file that is no module.
 func (u *unit) offerDeclarations() {
@@ -55,7 +57,7 @@ func (u *unit) offerDeclarations() {
 			if u.declaresGlobals() {
 				u.addOffer(globalTable, one)
 			}
-			if u.ownExport(one.name, model.Any).decl == one.decl {
+			if (decl.Is(facts.Exported) || u.isDeclarationFile()) && u.ownExport(one.name, model.Any).decl == one.decl {
 				u.addOffer(exportTable, one)
 			}
 		}
@@ -75,7 +77,8 @@ func (u *unit) offerDeclarations() {
 }
 
 // offerEntries tells under which names a unit is found. Whoever finds it there reads the unit for the rest.
-func (u *unit) offerEntries() (entries []resolve.Entry) {
+func (u *unit) offerEntries() []resolve.Entry {
+	entries := make([]resolve.Entry, 0, len(u.offers)+len(u.modules)+2) // with room for the rest of its Offers
 	for i, one := range u.offers {
 		if i > 0 && u.offers[i-1].key == one.key && u.offers[i-1].name == one.name {
 			continue

@@ -3,7 +3,6 @@ package link
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
@@ -13,7 +12,6 @@ import (
 // outliner digests all of a unit that the types of another can lead to. It numbers
 // declarations and expressions as it meets them, since their handles shift.
 type outliner struct {
-	*resolver
 	*unit
 	digest resolve.Digest
 	// numbers holds those of the declarations, then of the expressions; 0 is for one not met yet.
@@ -24,10 +22,10 @@ type outliner struct {
 }
 
 // outlineOf starts at what a unit exports or declares globally.
-func (r *resolver) outlineOf(u *unit) resolve.Digest {
-	o := outliner{resolver: r, unit: u, numbers: make([]int32, len(u.Decls)+len(u.Exprs)), ranks: make([]int32, len(u.Decls))}
-	o.digest = u.rootDigest.Number(int(u.Flags))
-	showsAll, listed := u.declaresGlobals() || strings.HasSuffix(u.path, ".d.ts"), int32(0)
+func outlineOf(u *unit) resolve.Digest {
+	o := outliner{unit: u, numbers: make([]int32, len(u.Decls)+len(u.Exprs)), ranks: make([]int32, len(u.Decls))}
+	o.digest = resolve.Digest(u.Flags)
+	showsAll, listed := u.declaresGlobals() || u.isDeclarationFile(), int32(0)
 	for id := range u.Decls {
 		decl := &u.Decls[id]
 		if decl.Is(facts.Listed) && decl.Name != 0 {
@@ -103,9 +101,6 @@ func (o *outliner) addExpr(id facts.ExprID) {
 	switch x.Kind {
 	case model.Markup, facts.Concat, facts.Unary, facts.Binary:
 		return // their parts do not decide their type
-	case model.Module:
-		to, isKnown := o.modules[x.Name]
-		o.digest = o.digest.Flag(isKnown).With(o.digestOfTarget(to))
 	case facts.Call, facts.New:
 		o.meetExpr(o.expected[id])
 	}

@@ -62,7 +62,7 @@ func Patch(whole *resolve.Project, files []resolve.FileID, patch resolve.Patch) 
 		if len(changed) > 0 {
 			reentered = append(reentered, now)
 		}
-		if r.outlineOf(before) != r.outlineOf(now) {
+		if outlineOf(before) != outlineOf(now) {
 			changed = append(changed, resolve.OutlineKey(now.identity))
 		}
 		if scripts = append(scripts, now); slices.ContainsFunc(changed, r.passReads.has) {

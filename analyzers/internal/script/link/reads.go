@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
 
@@ -24,6 +25,7 @@ const (
 	exportTable
 	libraryTable
 	builtinTable
+	importTable
 	// Only the passReads have the keys of these.
 	wrapperTable
 	implementerTable
@@ -33,6 +35,11 @@ const (
 
 // builtinsKey stands for what the project merges into the built-in types.
 var builtinsKey = resolve.KeyOf(builtinTable, "")
+
+// importKey stands for where a specifier of a unit leads.
+func (u *unit) importKey(specifier facts.Str) resolve.Key {
+	return u.identity.Number(int(importTable)).Text(u.Str(specifier)).Key()
+}
 
 func (e *evaluator) readOutline(u *unit) {
 	if e.readsBodies {

@@ -20,7 +20,7 @@ type roundNotes struct{ Names, Makers, WithAliases []string }
 
 // partOf digests what a script gives to the tables and the passes without being involved in them.
 func (r *resolver) partOf(u *unit) resolve.Digest {
-	use := u.libraryUse()
+	use := u.uses
 	digest := u.part.With(u.lineages).Number(int(u.traits())).Flag(declaresRoutes(u)).
 		Text(use.framework).Flag(use.database).Flag(use.supertest).Flag(use.inject).Flag(use.next)
 	for _, star := range u.exportAll {

@@ -24,6 +24,7 @@ type unit struct {
 	root    string // the folder within which globals are shared
 	npmName string
 	found   findings
+	uses    libraryUse
 
 	identity, rootDigest resolve.Digest
 	offers               []offer // sorted by key
@@ -169,6 +170,7 @@ func (r *resolver) buildUnit(file resolve.FileID, found *facts.File) *unit {
 	u.place, u.identity, u.rootDigest = r.placeOf(file), r.project.Identity(file), resolve.Digest(0).Text(u.root)
 	u.loadModules(importer)
 	u.gatherOffers()
+	u.uses = u.libraryUse()
 	return u
 }
 

@@ -117,7 +117,7 @@ func (r *resolver) findServers(scripts []*unit) {
 	nextRoots := map[string]bool{}
 	var units []*unit
 	for _, u := range scripts {
-		use := u.libraryUse()
+		use := u.uses
 		r.servers.UsesDatabase, r.servers.UsesSupertest = r.servers.UsesDatabase || use.database, r.servers.UsesSupertest || use.supertest
 		if use.inject {
 			put(&r.servers.Injecting, u.root, true)
