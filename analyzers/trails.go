@@ -42,7 +42,10 @@ func readsOf(linked *File, reads *resolve.Reads) []byte {
 }
 
 func (t *trail) readKeys(yield func(resolve.Key) bool) {
-	for at := 0; at < len(t.reads) && yield(resolve.Key(littleEndian.Uint32(t.reads[at:]))); at += readBytes {
+	for at := 0; at < len(t.reads); at += readBytes {
+		if !yield(resolve.Key(littleEndian.Uint32(t.reads[at:]))) {
+			return
+		}
 	}
 }
 

@@ -47,7 +47,10 @@ func (f *File) Str(s Str) string {
 
 // Strings yields every string of the file.
 func (f *File) Strings(yield func(string) bool) {
-	for s := 1; s < len(f.ends) && yield(f.Str(Str(s))); s++ {
+	for s := 1; s < len(f.ends); s++ {
+		if !yield(f.Str(Str(s))) {
+			return
+		}
 	}
 }
 

@@ -87,10 +87,11 @@ func (p payloadReader) readStatement(h handlerBody, call facts.ExprID) {
 
 func (p payloadReader) addStatus(status *term) {
 	for _, option := range status.options() {
-		if option.kind == literalTerm {
+		switch option.kind {
+		case literalTerm:
 			number, _ := strconv.Atoi(option.text)
 			p.route.AddStatus(number)
-		} else if option.kind == libraryTerm {
+		case libraryTerm:
 			p.route.AddStatus(web.StatusNamed(option.lastName()))
 		}
 	}
