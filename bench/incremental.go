@@ -47,8 +47,8 @@ type bodyEdit struct{ file, after, line string }
 
 var bodyEdits = map[string]bodyEdit{
 	"Go": {"go/fmt/print.go", "func Sprintf(format string, a ...any) string {\n", "\tparsenum(format, 0, %d)\n"},
-	// Folding the requests of net/http's tests runs this file, so all of Go is linked again.
-	"surveyed Go": {"go/net/url/url.go", "func (u *URL) Hostname() string {\n", "\tstrings.Repeat(u.Host, %d)\n"},
+	// Folding the requests of net/http's tests runs this function, so Go's tables are built and all requests folded again.
+	"surveyed Go": {"go/net/url/url.go", "func (u *URL) String() string {\n", "\tstrings.Repeat(u.Host, %d)\n"},
 	"Java":        {"jdk/java.base/java/util/HashMap.java", "    public V get(Object key) {\n", "        hash(%d);\n"},
 	"memos":       {"store/memo.go", "func (s *Store) GetMemo(ctx context.Context, find *FindMemo) (*Memo, error) {\n", "\ts.ListMemos(ctx, find) // %d\n"},
 	"effect":      {"internal/core.ts", "export const originalInstance = <E>(obj: E): E => {\n", "  failCause(%d)\n"},

@@ -47,6 +47,7 @@ func (w *Writer) Prepare(manifest *schema.Manifest, workspace *Writer, generatio
 	if err := errors.Join(w.stageManifest(manifest, earlier.ModTime()), os.WriteFile(w.path(stagingDir, noteFile), data, 0o666)); err != nil {
 		return err
 	}
+	w.isConfirmed = func() bool { return generation != "" && workspace.committed == generation }
 	return w.move(w.path(stagingDir), w.path(preparedDir))
 }
 
@@ -55,7 +56,8 @@ func (w *Writer) Settle() error {
 	if !exists(w.path(preparedDir)) {
 		return nil
 	}
-	if !isDecided(w.root) {
+	// The workspace's manifest grows with its projects, so not every one of them may read it.
+	if (w.isConfirmed == nil || !w.isConfirmed()) && !isDecided(w.root) {
 		return os.RemoveAll(w.path(preparedDir))
 	}
 	if err := w.move(w.path(preparedDir), w.path(pendingDir)); err != nil {

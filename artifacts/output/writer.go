@@ -45,6 +45,10 @@ type Writer struct {
 	lock *flock.Flock
 	// step is called before each rename; tests fail it to simulate a crash.
 	step func() error
+	// committed is the generation that this writer has published.
+	committed string
+	// isConfirmed, once set by Prepare, tells without the disk that the workspace has committed.
+	isConfirmed func() bool
 }
 
 // Begin locks the output root at the slash path dir inside project, waiting for
@@ -134,6 +138,7 @@ func (w *Writer) Commit(manifest *schema.Manifest, started time.Time) error {
 	if err := w.move(w.path(stagingDir), w.path(pendingDir)); err != nil {
 		return err
 	}
+	w.committed = manifest.GenerationID
 	return w.install()
 }
 
