@@ -55,7 +55,7 @@ type watch struct {
 	touched map[string]bool
 	// kept holds each project's generation, by its output root.
 	kept sync.Map
-	// facts holds those that recent scans have loaded, by factsKey; loaded counts them.
+	// facts holds those that recent scans have loaded, by factsKey; loaded counts the bytes of their source.
 	facts  sync.Map
 	loaded atomic.Int64
 }
@@ -89,8 +89,8 @@ type factsKey struct {
 	analyzer analyzers.Analyzer
 }
 
-// keptFacts is enough for the files around those that someone is editing.
-const keptFacts = 2048
+// keptSource bounds the source whose facts are kept. It is enough for the tables of a language of three million lines.
+const keptSource = 128 << 20
 
 // recent spares a watch the loading of the same facts on every save. Once isVoid is set, load gives no real ones.
 func (w *watch) recent(file *source.File, load func() *analyzers.Facts, isVoid *atomic.Bool) *analyzers.Facts {
@@ -102,7 +102,7 @@ func (w *watch) recent(file *source.File, load func() *analyzers.Facts, isVoid *
 		return facts.(*analyzers.Facts)
 	}
 	facts := load()
-	if w.loaded.Add(1)%keptFacts == 0 {
+	if loaded := w.loaded.Add(file.Size); loaded/keptSource != (loaded-file.Size)/keptSource {
 		w.facts.Clear()
 	} else if !isVoid.Load() {
 		w.facts.Store(key, facts)
