@@ -2,8 +2,10 @@ package analyzers
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"maps"
+	"slices"
 
 	"github.com/sourcegraph/conc/panics"
 
@@ -21,20 +23,41 @@ type recollection struct {
 	Tables []byte
 	// Trails is nil if the resolver is no Tracker.
 	Trails trails
+
+	encoded []byte // or nil
 }
 
 func nameOf(family *resolve.Language) string { return family.Analyzers[0].Name }
 
-// MarshalBinary encodes the memory.
-func (m *Memory) MarshalBinary() ([]byte, error) {
-	var out bytes.Buffer
-	err := gob.NewEncoder(&out).Encode(m.languages)
-	return out.Bytes(), err
+// Encode returns one part for each language. One that was not linked since it was decoded has the same bytes.
+func (m *Memory) Encode() (parts [][]byte, err error) {
+	for _, name := range slices.Sorted(maps.Keys(m.languages)) {
+		known := m.languages[name]
+		if known.encoded == nil {
+			var out bytes.Buffer
+			encoder := gob.NewEncoder(&out)
+			if err := cmp.Or(encoder.Encode(name), encoder.Encode(known)); err != nil {
+				return nil, err
+			}
+			known.encoded = out.Bytes()
+		}
+		parts = append(parts, known.encoded)
+	}
+	return parts, nil
 }
 
-// UnmarshalBinary reads what MarshalBinary wrote.
-func (m *Memory) UnmarshalBinary(data []byte) error {
-	return gob.NewDecoder(bytes.NewReader(data)).Decode(&m.languages)
+// DecodeMemory reads what Encode returned, and keeps the parts.
+func DecodeMemory(parts [][]byte) (*Memory, error) {
+	m := &Memory{languages: map[string]recollection{}}
+	for _, part := range parts {
+		var name string
+		known, decoder := recollection{encoded: part}, gob.NewDecoder(bytes.NewReader(part))
+		if err := cmp.Or(decoder.Decode(&name), decoder.Decode(&known)); err != nil {
+			return nil, err
+		}
+		m.languages[name] = known
+	}
+	return m, nil
 }
 
 // Memory returns what the links depend on. Call it once all files are linked, and not from a worker.

@@ -2,7 +2,6 @@ package analyzers
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -41,9 +40,11 @@ func linkTree(t testing.TB, files []txtar.File) *linkedTree {
 }
 
 func (tree *linkedTree) remember(t testing.TB, linker *Linker) {
-	tree.memory = new(Memory)
-	data, err := linker.Memory().MarshalBinary()
-	if err = cmp.Or(err, tree.memory.UnmarshalBinary(data)); err != nil {
+	parts, err := linker.Memory().Encode()
+	if err == nil {
+		tree.memory, err = DecodeMemory(parts)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 }

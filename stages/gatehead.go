@@ -124,7 +124,7 @@ func (s *scan) shelve(files []*source.File, linked *reconcile.Project) {
 		return nil
 	})
 	if err == nil {
-		shelf.Memory, err = s.memory.MarshalBinary()
+		shelf.Memory, err = s.memory.Encode()
 	}
 	if err == nil {
 		s.facts.NoteFailure(shelf.Save(s.facts.Cache, s.shelfName()))
@@ -133,7 +133,7 @@ func (s *scan) shelve(files []*source.File, linked *reconcile.Project) {
 
 // recallShelved returns nil unless the cache still has every part.
 func (s *scan) recallShelved() *earlier {
-	e := &earlier{Ledger: ledger.Load(s.facts.Cache, s.shelfName()), memory: new(analyzers.Memory)}
+	e := &earlier{Ledger: ledger.Load(s.facts.Cache, s.shelfName())}
 	if e.Ledger == nil || e.Basis == "" || e.Basis != s.basis() || len(e.Outputs) != 1+stored.SegmentCount(e.scannedFiles()) {
 		return nil
 	}
@@ -151,7 +151,7 @@ func (s *scan) recallShelved() *earlier {
 	if bus.Each(s.bus, stage, len(faults), func(i int) error {
 		if i == 0 {
 			e.index()
-			faults[i] = e.memory.UnmarshalBinary(e.Memory)
+			e.memory, faults[i] = analyzers.DecodeMemory(e.Memory)
 		} else {
 			faults[i] = get(i, func(data []byte) error { return stored.DecodeSegment(data, stored.Segment(e.linked.Files, i-1)) })
 		}

@@ -63,8 +63,11 @@ func (s *scan) note(files []*source.File, linked *reconcile.Project, result *Res
 		Basis: s.basis(), Occasion: s.occasion, Entries: entriesOf(files), Outputs: ledger.ListOutputs(s.OutputRoot()),
 		Totals: ledger.Totals{Lines: result.Lines, Symbols: result.Symbols, Calls: result.Calls, Analyzed: result.CacheHits + result.Parsed},
 	}}
+	if s.earlier != nil {
+		e.Succeed(s.earlier.Ledger)
+	}
 	var err error
-	if e.Memory, err = s.memory.MarshalBinary(); err == nil {
+	if e.Memory, err = s.memory.Encode(); err == nil {
 		s.saveLedger(e.Ledger)
 	}
 	if s.options.watch != nil {

@@ -17,9 +17,9 @@ import (
 
 // load reads the links and the memory.
 func (e *earlier) load(b *bus.Bus, stage *bus.Stage, open func(name string) (*os.File, error)) error {
-	memory := new(analyzers.Memory)
+	memory, fault := analyzers.DecodeMemory(e.Memory)
 	linked, err := readLinks(b, stage, open, e.scannedFiles())
-	if err = cmp.Or(err, memory.UnmarshalBinary(e.Memory)); err == nil {
+	if err = cmp.Or(err, fault); err == nil {
 		e.linked, e.memory = linked, memory
 	}
 	return err

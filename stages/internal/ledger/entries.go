@@ -13,8 +13,7 @@ type Entries []Entry
 // An entry is the sizes of its four strings, whether it is a folder, its stamp, and the strings.
 const entryHeader = 4*4 + 1 + 4*8
 
-// MarshalBinary implements encoding.BinaryMarshaler.
-func (entries Entries) MarshalBinary() ([]byte, error) {
+func (entries Entries) encode() []byte {
 	out := make([]byte, 0, 160*len(entries))
 	for i := range entries {
 		e := &entries[i]
@@ -32,13 +31,12 @@ func (entries Entries) MarshalBinary() ([]byte, error) {
 			out = append(out, text...)
 		}
 	}
-	return out, nil
+	return out
 }
 
 var errCutShort = errors.New("the entries are cut short")
 
-// UnmarshalBinary implements encoding.BinaryUnmarshaler.
-func (entries *Entries) UnmarshalBinary(data []byte) error {
+func (entries *Entries) decode(data []byte) error {
 	all := string(data)
 	*entries = make(Entries, 0, len(data)/128)
 	for at := 0; at < len(data); {

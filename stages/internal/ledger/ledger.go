@@ -7,18 +7,10 @@
 package ledger
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/gob"
-	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 
-	"github.com/goregraph/goregraph/artifacts/cache"
 	"github.com/goregraph/goregraph/artifacts/schema"
 	"github.com/goregraph/goregraph/stages/internal/discover"
 )
@@ -35,8 +27,11 @@ type Ledger struct {
 	// IsOverlaid says that a workspace has written to the output since the scan.
 	IsOverlaid bool
 	// Memory is that of the linker.
-	Memory []byte
+	Memory [][]byte
 	Totals
+
+	// inCache is what the cache is known to hold of this ledger or its predecessor.
+	inCache map[slot]checksum
 }
 
 // Totals are the figures of a scan's summary.
@@ -74,53 +69,4 @@ func ListOutputs(root string) (outputs []Output) {
 		})
 	}
 	return outputs
-}
-
-// A ledger is cut into entries that are small beside a cache folder's share of the
-// budget. Each starts with the count of entries and a number that ties them together.
-const (
-	chunkBytes  = 1 << 20
-	chunkHeader = 12
-)
-
-func keyOf(outputRoot string, chunk int) cache.Key {
-	return sha256.Sum256(fmt.Appendf(nil, "ledger 1\x00%s\x00%d", outputRoot, chunk))
-}
-
-// Save replaces the ledger of an output root.
-func (l *Ledger) Save(store *cache.Cache, outputRoot string) error {
-	encoded := *bytes.NewBuffer(make([]byte, 0, 160*len(l.Entries)+len(l.Memory)))
-	if err := gob.NewEncoder(&encoded).Encode(l); err != nil {
-		return err
-	}
-	chunks := slices.Collect(slices.Chunk(encoded.Bytes(), chunkBytes))
-	header := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint32(nil, uint32(len(chunks))), rand.Uint64())
-	for i, chunk := range chunks {
-		if err := store.Put(keyOf(outputRoot, i), func(out []byte) ([]byte, error) { return append(append(out, header...), chunk...), nil }); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Load returns the ledger of an output root, or nil if there is no whole one.
-func Load(store *cache.Cache, outputRoot string) *Ledger {
-	var header, encoded []byte
-	for chunk := 0; header == nil || chunk < int(binary.LittleEndian.Uint32(header)); chunk++ {
-		hit, _ := store.Get(keyOf(outputRoot, chunk), func(value []byte) error {
-			if len(value) < chunkHeader || header != nil && !bytes.HasPrefix(value, header) {
-				return fs.ErrInvalid
-			}
-			header, encoded = bytes.Clone(value[:chunkHeader]), append(encoded, value[chunkHeader:]...)
-			return nil
-		})
-		if !hit {
-			return nil
-		}
-	}
-	l := new(Ledger)
-	if gob.NewDecoder(bytes.NewReader(encoded)).Decode(l) != nil {
-		return nil
-	}
-	return l
 }
