@@ -113,9 +113,12 @@ func (l *Linker) buildTables(family *resolve.Language) {
 		return
 	}
 	view := l.viewOf(family, resolve.NewLookups(len(files)))
+	if l.earlier != nil {
+		view.Archive.Earlier = l.earlier.languages[nameOf(family)].Results
+	}
 	var resolver resolve.Resolver
 	if crash := panics.Try(func() { resolver = family.NewResolver(&view.Project, files) }); crash != nil {
-		resolver = failedResolver{}
+		resolver, view.Archive = failedResolver{}, resolve.Archive{}
 	}
 	view.Lookups, l.views[family] = resolve.NewLookups(len(files)), view
 	for _, file := range files {

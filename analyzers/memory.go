@@ -23,6 +23,8 @@ type recollection struct {
 	Tables []byte
 	// Trails is nil if the resolver is no Tracker.
 	Trails trails
+	// Results outlast any change, since they are known by what they were made from.
+	Results map[string][]byte
 
 	encoded []byte // or nil
 }
@@ -87,9 +89,12 @@ func (l *Linker) recollect(family *resolve.Language, view *view) recollection {
 			if *t = l.trails[files[i-1]]; t.offers == nil {
 				t.path, t.offers = view.Files[files[i-1]].Path, l.offersOf(tracker, files[i-1])
 			}
-		} else if rememberer, ok := resolver.(resolve.Rememberer); ok {
+			return
+		}
+		if rememberer, ok := resolver.(resolve.Rememberer); ok {
 			known.Tables = rememberer.Remember()
 		}
+		known.Results = view.Archive.Encode()
 	})
 	return known
 }

@@ -27,7 +27,7 @@ func (r *relinking) patch(fetch func(...resolve.FileID)) bool {
 			if resolver := r.family.Patch(&view.Project, r.members[r.family], request); resolver != nil {
 				view.Lookups = slices.Clone(known.OfLinks)
 				if found := r.linkPatch(resolver, request); found != nil {
-					known = recollection{OfTables: view.ofTables, OfLinks: view.Lookups, Tables: resolver.(resolve.Rememberer).Remember(), Trails: r.trails}
+					known = recollection{OfTables: view.ofTables, OfLinks: view.Lookups, Tables: resolver.(resolve.Rememberer).Remember(), Trails: r.trails, Results: known.Results}
 					linked = found
 				} else if widener, ok := resolver.(resolve.Widener); ok {
 					canWiden = widener.Widen() == nil

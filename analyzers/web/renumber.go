@@ -3,8 +3,11 @@ package web
 import "reflect"
 
 // Renumbered returns a copy in which move has replaced the index of every file that is mentioned.
-func (f *Findings) Renumbered(move func(file int32) int32) Findings {
-	return renumbered(reflect.ValueOf(*f), move).Interface().(Findings)
+func (f *Findings) Renumbered(move func(file int32) int32) Findings { return Renumbered(*f, move) }
+
+// Renumbered does the same for any value that holds records in exported fields and slices.
+func Renumbered[T any](value T, move func(file int32) int32) T {
+	return renumbered(reflect.ValueOf(value), move).Interface().(T)
 }
 
 // renumbered returns a deep copy, since records may share their lists. It goes by

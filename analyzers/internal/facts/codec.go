@@ -3,7 +3,10 @@ package facts
 import (
 	"encoding/binary"
 	"errors"
+	"sync"
 	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // ErrEncoding means that the bytes are not those of AppendBinary.
@@ -23,6 +26,16 @@ func (f *File) AppendBinary(out []byte) ([]byte, error) {
 	out = appendTable(out, f.ends)
 	return append(out, f.text...), nil
 }
+
+// Hash is the same for equal facts, in every process of one build.
+func (f *File) Hash() uint64 {
+	buffer := hashBuffers.Get().(*[]byte)
+	defer hashBuffers.Put(buffer)
+	*buffer, _ = f.AppendBinary((*buffer)[:0])
+	return xxhash.Sum64(*buffer)
+}
+
+var hashBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // UnmarshalBinary copies the tables out of data.
 func (f *File) UnmarshalBinary(data []byte) error {

@@ -166,10 +166,10 @@ func (m *machine) needsCaller(address string) bool {
 // madeRequest is a request as the function that was run makes it.
 type madeRequest struct {
 	web.Request
-	// through is the call, in a wrapper, for which this one supplies the path.
-	through web.Place
-	// isOpen says that a caller may know more, and needsPath that this is the path.
-	isOpen, needsPath bool
+	// Through is the call, in a wrapper, for which this one supplies the path.
+	Through web.Place
+	// IsOpen says that a caller may know more, and NeedsPath that this is the path.
+	IsOpen, NeedsPath bool
 }
 
 // madeRequests returns the requests of a run that it makes itself, or through the
@@ -185,12 +185,12 @@ func (m *machine) madeRequests(root symbol, waiting map[web.Place]bool) (made []
 		}
 		site := request.frames[at]
 		for _, address := range request.urls {
-			found := madeRequest{needsPath: m.needsCaller(address), Request: web.Request{
+			found := madeRequest{NeedsPath: m.needsCaller(address), Request: web.Request{
 				Place: site.Place, Client: "net/http", Caller: m.ref(root), URL: urls.Parse(address), Auth: request.auth,
 				InProcess: request.inProcess || strings.HasPrefix(address, testServer) || m.files[root.File].isTest && strings.HasPrefix(address, "/"),
 			}}
-			if found.isOpen = found.needsPath || request.needsMethod; at > 0 {
-				found.through = request.frames[at-1].Place
+			if found.IsOpen = found.NeedsPath || request.needsMethod; at > 0 {
+				found.Through = request.frames[at-1].Place
 			}
 			if found.InProcess {
 				found.Client, found.Host, found.ExpectedStatus = "httptest", "", request.status
@@ -219,7 +219,7 @@ func (r *resolver) topLevel(s symbol) symbol {
 // a dynamic request.
 func (r *resolver) surveyRequests(project *resolve.Project, functions []symbol) {
 	follows, waiting := map[symbol]bool{}, map[web.Place]bool{}
-	byRoot := map[symbol][]madeRequest{}
+	byRoot, results := map[symbol][]madeRequest{}, resolve.OpenResults[[]madeRequest](project, "requests")
 	var order []symbol
 	for level := 0; level < maxCallers && len(functions) > 0; level++ {
 		own := map[symbol]bool{}
@@ -227,12 +227,18 @@ func (r *resolver) surveyRequests(project *resolve.Project, functions []symbol) 
 		for s := range own {
 			follows[s] = follows[s] || r.decl(s).Parent != 0
 		}
-		made := make([][]madeRequest, len(roots))
+		made, keys := make([][]madeRequest, len(roots)), r.newRunKeys(follows, waiting)
 		project.Each(len(roots), func(i int) {
-			m := r.newMachine(roots[i], follows, clientFuel)
-			m.runRoot(roots[i])
-			made[i] = m.madeRequests(roots[i], waiting)
-			m.release()
+			key, isKnown := keys.of(roots[i]), false
+			if made[i], isKnown = results.Earlier(key); isKnown {
+				r.trail.lacksRuns.Store(true)
+			} else {
+				m := r.newMachine(roots[i], follows, clientFuel)
+				m.runRoot(roots[i])
+				made[i] = m.madeRequests(roots[i], waiting)
+				m.release()
+			}
+			results.Keep(key, made[i])
 		})
 		var wrappers []symbol
 		for i, root := range roots {
@@ -241,7 +247,7 @@ func (r *resolver) surveyRequests(project *resolve.Project, functions []symbol) 
 			}
 			byRoot[root] = made[i]
 			for _, request := range made[i] {
-				if request.isOpen && !waiting[request.Place] {
+				if request.IsOpen && !waiting[request.Place] {
 					waiting[request.Place], follows[root], wrappers = true, true, append(wrappers, root)
 				}
 			}
@@ -264,8 +270,8 @@ func (r *resolver) reportRequests(all []madeRequest) {
 		request := &all[i]
 		byPlace[request.Place] = append(byPlace[request.Place], request)
 		// A test does not stand for the callers that the product may have.
-		if !r.files[request.File].isTest || r.files[request.through.File].isTest {
-			called[request.through] = true
+		if !r.files[request.File].isTest || r.files[request.Through.File].isTest {
+			called[request.Through] = true
 		}
 	}
 	type key struct {
@@ -275,14 +281,14 @@ func (r *resolver) reportRequests(all []madeRequest) {
 	reported := map[key]bool{}
 	for i := range all {
 		request := &all[i]
-		if request.isOpen && called[request.Place] {
+		if request.IsOpen && called[request.Place] {
 			continue
 		}
 		method := request.Method
 		for range maxCallers {
-			inner := byPlace[request.through]
+			inner := byPlace[request.Through]
 			at := slices.IndexFunc(inner, func(wrapper *madeRequest) bool {
-				return wrapper.isOpen && spelledPath(wrapper.Path) == spelledPath(request.Path)
+				return wrapper.IsOpen && spelledPath(wrapper.Path) == spelledPath(request.Path)
 			})
 			if at < 0 {
 				break
@@ -295,7 +301,7 @@ func (r *resolver) reportRequests(all []madeRequest) {
 		}
 		reported[key{request, method}] = true
 		record := request.Request
-		record.Method, record.Dynamic = method, record.Dynamic || request.needsPath
+		record.Method, record.Dynamic = method, record.Dynamic || request.NeedsPath
 		found := r.findingsOf(request.Place)
 		found.Requests = append(found.Requests, record)
 	}

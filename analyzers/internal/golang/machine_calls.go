@@ -110,6 +110,9 @@ func (m *machine) call(callee *val, args []*val) *val {
 // an interface's method that takes a router or returns a handler.
 func (m *machine) routingMethod(abstract symbol) symbol {
 	candidates := m.routingMethods[m.name(abstract)]
+	if m.askedMethods != nil {
+		m.askedMethods[m.name(abstract)] = true
+	}
 	if len(candidates) != 1 || m.trial != nil {
 		return symbol{}
 	}

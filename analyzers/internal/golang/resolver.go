@@ -71,6 +71,7 @@ type goPackage struct {
 	isLibrary bool
 	// addresses works out its answer on the first call.
 	addresses func() map[string][]fieldSetting
+	reach     reach
 
 	// names and methods hold the declarations for all platforms, in file order.
 	names   map[string][]symbol

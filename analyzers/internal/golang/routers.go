@@ -65,6 +65,7 @@ type serving struct {
 	handedOut  *router
 	// routingMethods are the methods among those that are followed, by name.
 	routingMethods map[string][]symbol
+	askedMethods   map[string]bool
 	// verdicts are the kinds of guard that middleware is.
 	verdicts map[*val]string
 	// doubtful is the middleware that may be a guard under some settings alone.
@@ -201,11 +202,11 @@ func (m *machine) routes() (routes []foundRoute) {
 	}
 	whole := map[web.Place][]string{}
 	for _, route := range found {
-		whole[route.Place] = append(whole[route.Place], route.path)
+		whole[route.Place] = append(whole[route.Place], route.RawPath)
 	}
 	for _, route := range found {
 		// A base path that may be empty is no route of its own.
-		if !urls.HasHole(route.path) || !slices.Contains(whole[route.Place], urls.Join(anyHole.ReplaceAllString(route.path, ""))) {
+		if !urls.HasHole(route.RawPath) || !slices.Contains(whole[route.Place], urls.Join(anyHole.ReplaceAllString(route.RawPath, ""))) {
 			routes = append(routes, route)
 		}
 	}
@@ -221,8 +222,8 @@ var (
 
 type foundRoute struct {
 	web.Route
-	path      string // with holes
-	isMounted bool
+	RawPath   string // with holes
+	IsMounted bool
 }
 
 const maxRoutes = 50_000

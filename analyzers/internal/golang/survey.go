@@ -21,8 +21,11 @@ const (
 // survey finds the routes and the requests of the whole project. It reads only the
 // files that import a web package, and the callers of what it finds there.
 func (r *resolver) survey(project *resolve.Project, files []fileID) {
-	r.surveyed, r.trail = map[fileID]*web.Findings{}, newSurveyTrail(r.files)
-	project.Each(len(r.packages), func(i int) { r.classify(r.packages[i]) })
+	r.surveyed, r.trail = map[fileID]*web.Findings{}, newSurveyTrail(project, r.files)
+	project.Each(len(r.packages), func(i int) {
+		r.classify(r.packages[i])
+		r.packages[i].reach = r.newReach(r.packages[i])
+	})
 	routing, sending := make([][]symbol, len(files)), make([][]symbol, len(files))
 	project.Each(len(files), func(i int) { routing[i], sending[i] = r.webFunctions(files[i]) })
 	r.surveyRoutes(project, slices.Concat(routing...))
@@ -170,120 +173,4 @@ func (r *resolver) callersIn(id fileID, byName map[string][]symbol) (callers []s
 		e.release()
 	}
 	return callers
-}
-
-// surveyRoutes runs each function that uses a router, and its callers. A route is
-// taken from the outermost runs that reach it, since they know its mounts.
-func (r *resolver) surveyRoutes(project *resolve.Project, functions []symbol) {
-	follows := map[symbol]bool{}
-	roots := r.outermost(functions, follows)
-	for level, added := 0, roots; level < maxCallers && len(added) > 0; level++ {
-		added = r.outermost(r.callersOf(project, added, false), follows)
-		roots = append(roots, added...)
-	}
-	methods := map[string][]symbol{}
-	for _, root := range roots {
-		if r.decl(root).Kind == facts.Method {
-			methods[r.name(root)] = append(methods[r.name(root)], root)
-		}
-	}
-	runs := make([]*machine, len(roots))
-	project.Each(len(roots), func(i int) {
-		runs[i] = r.newMachine(roots[i], follows, serverFuel)
-		runs[i].routingMethods = methods
-		runs[i].runRoot(roots[i])
-		runs[i].findTargets()
-	})
-	isInner, reached := innerRuns(roots, runs), map[web.Place]bool{}
-	mountsUnseen := slices.ContainsFunc(runs, (*machine).mountsUnseen)
-	for i, run := range runs {
-		if mountsUnseen && run.handedOut != nil {
-			run.handedOut.isAdrift = true
-		}
-		for e := range run.endpoints {
-			reached[e.Place] = reached[e.Place] || !isInner[i]
-		}
-	}
-	routes := make([][]foundRoute, len(roots))
-	project.Each(len(roots), func(i int) {
-		defer runs[i].release()
-		for e := range runs[i].endpoints {
-			if !isInner[i] || !reached[e.Place] {
-				routes[i] = runs[i].routes()
-				return
-			}
-		}
-	})
-	mounted := map[web.Place]bool{}
-	for i := range roots {
-		for _, route := range routes[i] {
-			mounted[route.Place] = mounted[route.Place] || route.isMounted && !isInner[i]
-		}
-	}
-	var kept []web.Route
-	for i, root := range roots {
-		// Only a program shows that a router which others mount is also served bare.
-		isProgram := r.decl(root).Is(facts.IsMain)
-		for _, route := range routes[i] {
-			if isInner[i] && !reached[route.Place] && !route.Partial {
-				// Its callers did not get this far, so its mounts are unknown.
-				route.Partial = true
-			} else if isInner[i] || mounted[route.Place] && !route.isMounted && !isProgram {
-				continue
-			}
-			kept = append(kept, route.Route)
-		}
-	}
-	for _, route := range distinctRoutes(kept) {
-		found := r.findingsOf(route.Place)
-		found.Routes = append(found.Routes, route)
-	}
-}
-
-// innerRuns tells which functions another run has entered. Of two that enter each
-// other, the first counts as the outer one.
-func innerRuns(roots []symbol, runs []*machine) []bool {
-	indices := map[symbol]int{}
-	for i, root := range roots {
-		indices[root] = i
-	}
-	isInner := make([]bool, len(roots))
-	for outer, run := range runs {
-		for function := range run.entered {
-			if inner, found := indices[function]; found && (!runs[inner].entered[roots[outer]] || outer < inner) {
-				isInner[inner] = true
-			}
-		}
-	}
-	return isInner
-}
-
-// endpoints yields the registrations of a run.
-func (s *serving) endpoints(yield func(*endpoint) bool) {
-	for _, r := range s.routers {
-		for _, e := range r.endpoints {
-			if !yield(e) {
-				return
-			}
-		}
-	}
-}
-
-// distinctRoutes keeps one record of a route that several runs reach: the one
-// with the fewest guards, since each run is a way in.
-func distinctRoutes(routes []web.Route) (distinct []web.Route) {
-	type key struct {
-		web.Place
-		method, path string
-	}
-	indices := map[key]int{}
-	for _, route := range routes {
-		id := key{route.Place, route.Method, route.Path}
-		if at, found := indices[id]; !found {
-			indices[id], distinct = len(distinct), append(distinct, route)
-		} else if old := &distinct[at]; old.Partial && !route.Partial || old.Partial == route.Partial && len(route.Guards) < len(old.Guards) {
-			*old = route
-		}
-	}
-	return distinct
 }

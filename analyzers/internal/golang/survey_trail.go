@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
+	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 	"github.com/goregraph/goregraph/analyzers/web"
 )
 
@@ -28,10 +29,14 @@ type surveyTrail struct {
 	met      []atomic.Uint32
 	firstBit []int
 	sought   map[string]bool
+	// lacksRuns says that some results are those of earlier runs, whose trail is in byFile.
+	lacksRuns atomic.Bool
+	byFile    *resolve.Results[surveyed]
 }
 
-func newSurveyTrail(files []sourceFile) *surveyTrail {
+func newSurveyTrail(project *resolve.Project, files []sourceFile) *surveyTrail {
 	t := &surveyTrail{marks: make([]atomic.Uint32, len(files)), firstBit: make([]int, len(files)+1), sought: map[string]bool{}}
+	t.byFile = resolve.OpenResults[surveyed](project, "trail")
 	for i := range files {
 		if t.firstBit[i+1] = t.firstBit[i]; files[i].File != nil {
 			t.firstBit[i+1] += len(files[i].Decls)
@@ -83,8 +88,14 @@ func (r *resolver) rememberSurvey(m *memory) {
 	}
 	for place, id := range r.own {
 		known, file := surveyed{Marks: r.trail.marks[id].Load()}, r.files[id].File
+		functions := map[string]bool{}
+		if earlier, _ := r.trail.byFile.Earlier(r.files[id].identity); r.trail.lacksRuns.Load() {
+			known.Marks |= earlier.Marks &^ (isCited | wasSearched)
+			for name := range strings.FieldsSeq(earlier.Functions) {
+				functions[" "+name+" "] = true
+			}
+		}
 		if known.Marks&wasRead != 0 {
-			functions := map[string]bool{}
 			for i := range file.Decls {
 				s := symbol{File: id, Decl: facts.DeclID(i)}
 				if word, bit := r.trail.bitOf(s); word.Load()&bit != 0 && r.decl(r.topLevel(s)).Kind.IsCallable() {
@@ -95,6 +106,7 @@ func (r *resolver) rememberSurvey(m *memory) {
 		}
 		if known.Marks != 0 {
 			m.Surveyed[place] = known
+			r.trail.byFile.Keep(r.files[id].identity, known)
 		}
 	}
 }

@@ -83,10 +83,7 @@ func (r *resolver) Describe(id fileID, out *resolve.Offers) {
 	pkg := file.pkg
 	out.Shared, out.Own, out.Findings = file.oddQualifiers().Text(pkg.path), out.Own.Text(r.qualifiedPath(pkg)), r.surveyed[id]
 	for _, imported := range file.imports {
-		leadsTo := resolve.Digest(0).Flag(imported.isMissing).Flag(imported.isInferred)
-		if imported.pkg != nil {
-			leadsTo = leadsTo.With(imported.pkg.identity)
-		}
+		leadsTo := imported.digest()
 		out.Own = out.Own.With(leadsTo)
 		out.Add(entryKey(file.identity, ofImports, imported.path), leadsTo)
 	}
@@ -112,6 +109,15 @@ func (r *resolver) Describe(id fileID, out *resolve.Offers) {
 		out.Add(entryKey(pkg.identity, ofEdges, ""), edges)
 		out.Add(anyEdge, edges)
 	}
+}
+
+// digest tells where an import leads.
+func (i *importee) digest() resolve.Digest {
+	leadsTo := resolve.Digest(0).Flag(i.isMissing).Flag(i.isInferred)
+	if i.pkg != nil {
+		return leadsTo.With(i.pkg.identity)
+	}
+	return leadsTo
 }
 
 // oddQualifiers digests the imports that do not go by the name that their own line suggests.

@@ -54,6 +54,8 @@ type Project struct {
 	Each func(count int, work func(i int))
 	// Ref returns the innermost listed symbol at or around a declaration.
 	Ref func(Symbol) web.Ref
+	// Archive is for OpenResults.
+	Archive Archive
 }
 
 // At returns a line of a file as the records of package web name it.

@@ -20,6 +20,7 @@ func (w *startup) autoload(parent, options *term) {
 	// A function that nothing calls and that loads folders is run by fastify-cli.
 	parent.router.isApplication = true
 	base, folders := path.Clean("/"+dir.text), map[string][]*unit{}
+	w.reads.Entry(listingKey)
 	for _, u := range w.units {
 		if strings.HasPrefix("/"+u.path, base+"/") && !strings.HasSuffix(u.path, ".d.ts") && !holdsTests(u.path) {
 			folder := path.Dir("/" + u.path)

@@ -26,13 +26,10 @@ type nextServer struct {
 // nextRoutes reports app/**/route.ts and pages/api/** of the packages that use Next.js.
 func (w *startup) nextRoutes(units []*unit, roots map[string]bool) {
 	servers := map[string]*nextServer{}
-	for _, u := range units {
-		if path.Base(moduleName(u.path)) == "next.config" {
-			roots[path.Dir(u.path)] = true
+	for root, isServed := range roots {
+		if isServed {
+			servers[root] = &nextServer{}
 		}
-	}
-	for root := range roots {
-		servers[root] = &nextServer{}
 	}
 	for _, u := range units {
 		if server := servers[u.root]; server != nil && moduleName(u.path) == path.Join(u.root, "next.config") {

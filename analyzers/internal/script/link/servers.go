@@ -108,64 +108,51 @@ func (u *unit) libraryUse() (use libraryUse) {
 
 // findServers runs the start-up of the project's servers, if it has any.
 func (r *resolver) findServers(scripts []*unit) {
-	w := &startup{
-		folder: newFolder(r.passEvaluator(nil)), near: map[*unit]bool{}, outlines: map[*unit]*runOutline{}, latest: map[symbol]*scope{},
-		running: map[symbol]bool{}, called: map[symbol]bool{}, verdicts: map[*term]guardVerdict{},
-	}
-	w.effects, w.maxNesting, w.readsBodies = w, maxStartupNesting, true
-	frameworks := map[string]string{} // by package root, for parameters without a type
-	nextRoots := map[string]bool{}
-	var units []*unit
 	for _, u := range scripts {
-		use := u.uses
-		r.servers.UsesDatabase, r.servers.UsesSupertest = r.servers.UsesDatabase || use.database, r.servers.UsesSupertest || use.supertest
-		if use.inject {
+		r.servers.UsesDatabase, r.servers.UsesSupertest = r.servers.UsesDatabase || u.uses.database, r.servers.UsesSupertest || u.uses.supertest
+		if u.uses.inject {
 			put(&r.servers.Injecting, u.root, true)
-		}
-		if use.next {
-			nextRoots[u.root] = true
-		}
-		if holdsTests(u.path) {
-			continue
-		}
-		if units = append(units, u); use.framework != "" {
-			w.near[u], frameworks[u.root] = true, max(frameworks[u.root], use.framework)
-			r.passReads.Entry(u.keyOf(frameworkTable, ""))
 		}
 	}
 	for _, u := range scripts {
 		r.servers.addInjectors(u)
 	}
-	if len(w.near) > 0 {
-		w.start(units, frameworks)
+	for _, result := range r.startGroups(r.splitGroup(r.wholeGroup(scripts))) {
+		for _, route := range result.Routes {
+			out := &r.unitOf(resolve.FileID(route.File)).found
+			out.Routes = append(out.Routes, route)
+		}
+		for _, gap := range result.Unsupported {
+			out := &r.unitOf(resolve.FileID(gap.File)).found
+			out.Unsupported = append(out.Unsupported, gap)
+		}
+		for root, names := range result.Decorations {
+			for name, origin := range names {
+				putWithin(&r.servers.Decorations, globalKey{root, name}, origin)
+			}
+		}
 	}
-	w.nextRoutes(units, nextRoots)
 }
 
-// maxImportDistance is how many imports away from a framework routers are looked for.
-const maxImportDistance = 3
+func (r *resolver) startGroup(g *serverGroup) groupResult {
+	reads := r.project.NewReads()
+	w := &startup{
+		folder: newFolder(newEvaluator(r, nil, reads)), near: g.near, outlines: map[*unit]*runOutline{}, latest: map[symbol]*scope{},
+		running: map[symbol]bool{}, called: map[symbol]bool{}, verdicts: map[*term]guardVerdict{},
+	}
+	w.effects, w.maxNesting, w.readsBodies = w, maxStartupNesting, true
+	if len(w.near) > 0 {
+		w.start(g.units, g.frameworks)
+	}
+	w.nextRoutes(g.units, g.nextRoots)
+	w.result.Reads = slices.Clone(reads.Keys())
+	return w.result
+}
 
 // nearKey names a file whose importers may build routers.
 func nearKey(identity resolve.Digest) resolve.Key { return identity.Number(int(nearTable)).Key() }
 
 func (w *startup) start(units []*unit, frameworks map[string]string) {
-	for range maxImportDistance {
-		var next []*unit
-		for _, u := range units {
-			if w.near[u] {
-				w.passReads.Entry(nearKey(u.identity))
-			}
-			for _, to := range u.modules {
-				if w.near[w.unitOf(to.file)] {
-					next = append(next, u)
-					break
-				}
-			}
-		}
-		for _, u := range next {
-			w.near[u] = true
-		}
-	}
 	for _, u := range units {
 		if w.near[u] {
 			w.top(u)
@@ -187,7 +174,7 @@ func (w *startup) start(units []*unit, frameworks map[string]string) {
 	w.nestRoutes(units)
 	for key, v := range w.decorations {
 		if v.kind == libraryTerm {
-			putWithin(&w.servers.Decorations, key, v.text)
+			putWithin(&w.result.Decorations, key, v.text)
 		}
 	}
 }
@@ -202,8 +189,8 @@ func (w *startup) entry(u *unit, work func()) {
 }
 
 func (w *startup) giveUp(at web.Place) {
-	out := &w.open(resolve.FileID(at.File)).found
-	out.Unsupported = append(out.Unsupported, web.Unsupported{Place: at, Name: "oversized-router", Capability: "routes"})
+	w.open(resolve.FileID(at.File))
+	w.result.Unsupported = append(w.result.Unsupported, web.Unsupported{Place: at, Name: "oversized-router", Capability: "routes"})
 }
 
 // runUncalled runs the functions that register routes but that no call led to:
@@ -332,8 +319,8 @@ func (w *startup) addRoute(route web.Route, handler *term) {
 			route.HandlerName = function.Name(field.Parent) + "." + function.Str(field.Name)
 		}
 	}
-	out := &w.open(resolve.FileID(route.File)).found
-	out.Routes = append(out.Routes, route)
+	w.open(resolve.FileID(route.File))
+	w.result.Routes = append(w.result.Routes, route)
 }
 
 // ownSymbol returns the listed symbol that a function is, or is the wrapped value of.

@@ -29,6 +29,8 @@ type startup struct {
 	logins      map[string]bool // the Passport strategies that end a route, and so begin a login
 	verdicts    map[*term]guardVerdict
 	settings    map[string][]*term // Nest's configuration factories, by package
+
+	result groupResult
 }
 
 // methodRun names the run of a method on an instance. A class has one instance
