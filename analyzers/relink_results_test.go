@@ -15,20 +15,17 @@ func TestAServiceIsNotRunAgainForAnEditOfAnother(t *testing.T) {
 		{"go-services", "orders/main.go", "users/main.go"},
 		{"script-services", "orders/app.js", "users/app.js"},
 	} {
-		archive, err := txtar.ParseFile("../testdata/relink/" + c.archive + ".txtar")
-		if err != nil {
-			t.Fatal(err)
-		}
-		orders, _ := placeOf(archive.Files, c.orders)
+		files := services(t, c.archive)
+		orders, _ := placeOf(files, c.orders)
 		for edited, want := range map[string]string{c.users: "/forged", c.orders: "/orders"} {
-			tree := linkTree(t, archive.Files)
+			tree := linkTree(t, files)
 			for _, known := range tree.memory.languages {
 				for name, encoded := range known.Results {
 					known.Results[name] = bytes.ReplaceAll(encoded, []byte("/orders"), []byte("/forged"))
 				}
 			}
-			at, _ := placeOf(archive.Files, edited)
-			inputs := extractAll(withFile(archive.Files, edited, "\n"+string(archive.Files[at].Data)))
+			at, _ := placeOf(files, edited)
+			inputs := extractAll(withFile(files, edited, "\n"+string(files[at].Data)))
 			change := Change{Path: edited, Analyzer: inputs[at].Analyzer, Edited: &Edit{Index: at, Before: func() *Facts { return tree.inputs[at].Facts }}}
 			linker := Relink(inputs, []Change{change}, tree.memory, nil, inOrder)
 			if !slices.Contains(linker.Pending(), orders) {
@@ -39,4 +36,26 @@ func TestAServiceIsNotRunAgainForAnEditOfAnother(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestWhatAKeptResultHasReadStillCountsForTheNextEdit(t *testing.T) {
+	for _, c := range []struct{ archive, orders, paths string }{
+		{"go-services", "orders/main.go", "shared/paths/paths.go"},
+		{"script-services", "orders/app.js", "paths/index.js"},
+	} {
+		tree := linkTree(t, services(t, c.archive))
+		for _, name := range []string{c.orders, c.paths} {
+			at, _ := placeOf(tree.files, name)
+			edited := strings.NewReplacer("/orders", "/carts", "/users", "/people").Replace(string(tree.files[at].Data))
+			tree = tree.change(t, name, withFile(tree.files, name, edited))
+		}
+	}
+}
+
+func services(t *testing.T, name string) []txtar.File {
+	archive, err := txtar.ParseFile("../testdata/relink/" + name + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return archive.Files
 }
