@@ -102,7 +102,7 @@ func tenTimes(original string) recipe {
 	return func(dir string) error {
 		for i := range 10 {
 			copied := filepath.Join(dir, fmt.Sprint("copy", i))
-			if err := os.CopyFS(copied, os.DirFS(original)); err != nil {
+			if err := cmp.Or(os.CopyFS(copied, os.DirFS(original)), os.RemoveAll(filepath.Join(copied, ".git"))); err != nil {
 				return err
 			}
 		}

@@ -86,6 +86,7 @@ func (b *bench) incremental() {
 			b.besideCodegraph(name)
 		}
 	}
+	b.handlerEdits()
 }
 
 func (b *bench) changesOfAMonorepo(dir string) {
