@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -63,18 +64,20 @@ func askFlags(defaultLimit int, more ...cli.Flag) []cli.Flag {
 		&cli.BoolFlag{Name: "no-verify", DisableDefaultText: true, Usage: "do not check whether the sources have changed since the scan"})
 }
 
+// answerShape reads two of the askFlags.
+func answerShape(c *cli.Context) (format string, limit int, err error) {
+	if format, err = choice(c, "format", "text", "json", "markdown"); err == nil {
+		limit, err = between(c, "limit", 0, math.MaxInt32)
+	}
+	return format, cmp.Or(limit, math.MaxInt32), err
+}
+
 // ask opens the graph of a project, answers one question, and says if the
 // sources have changed since the scan.
 func ask(c *cli.Context, dir string, question func(*inquiry) answer) error {
-	format, err := choice(c, "format", "text", "json", "markdown")
+	format, limit, err := answerShape(c)
 	if err != nil {
 		return err
-	}
-	limit, err := between(c, "limit", 0, math.MaxInt32)
-	if err != nil {
-		return err
-	} else if limit == 0 {
-		limit = math.MaxInt32
 	}
 	kept := keptGraphsOf(c.Context)
 	if kept == nil { // a server lives on, and must collect as usual

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,15 +25,9 @@ type systemInquiry struct {
 
 // askSystem is ask for the questions that span services.
 func askSystem(c *cli.Context, dir string, question func(*systemInquiry) (answer, error)) error {
-	format, err := choice(c, "format", "text", "json", "markdown")
+	format, limit, err := answerShape(c)
 	if err != nil {
 		return err
-	}
-	limit, err := between(c, "limit", 0, math.MaxInt32)
-	if err != nil {
-		return err
-	} else if limit == 0 {
-		limit = math.MaxInt32
 	}
 	view, err := stages.OpenSystem(dir, c.String("workspace"))
 	if err != nil {
