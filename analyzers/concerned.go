@@ -101,9 +101,6 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 			if differ, ok := tracker.(resolve.Differ); ok && r.inputs[file].Analyzer == change.Analyzer {
 				changed.addDifferences(differ, file, change.Edited)
 			}
-			if declarer, ok := tracker.(resolve.Declarer); ok && !isSame[i] && r.inputs[file].Analyzer.family == r.family {
-				r.addDeclared(changed, declarer, file, change.Edited)
-			}
 		}
 		if !isSame[i] {
 			r.keepsOutlines = false
@@ -118,21 +115,6 @@ func (r *relinking) concerned(tracker resolve.Tracker, described []int, each fun
 		}
 	}
 	return places
-}
-
-// addDeclared adds the entries that a file did not have before.
-func (r *relinking) addDeclared(changed *changedKeys, declarer resolve.Declarer, file resolve.FileID, edit *Edit) {
-	known := map[resolve.Key]bool{}
-	if edit != nil && edit.before != nil {
-		for _, key := range declarer.Declared(file, edit.before.file) {
-			known[key] = true
-		}
-	}
-	for _, key := range declarer.Declared(file, r.project.Files[file].File) {
-		if !known[key] {
-			changed.add(key)
-		}
-	}
 }
 
 // takeOver gives each file its earlier trail. What the files that are gone had offered has changed.

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
@@ -63,12 +64,23 @@ func (e *evaluator) sees(declared []symbol) {
 	}
 }
 
-// Declared implements resolve.Declarer.
-func (r *resolver) Declared(id fileID, version *facts.File) (keys []resolve.Key) {
-	pkg := packageIdentity(r.files[id].pkg.dir, version.Str(version.Package))
+// Differences implements resolve.Differ for the names that a package gains. Whoever
+// found one that it loses has read the file's outline.
+func (r *resolver) Differences(id fileID, before *facts.File) []resolve.Key {
+	gained := r.declaredKeys(id, r.files[id].File)
+	if before != nil {
+		for key := range r.declaredKeys(id, before) {
+			delete(gained, key)
+		}
+	}
+	return slices.Collect(maps.Keys(gained))
+}
+
+func (r *resolver) declaredKeys(id fileID, version *facts.File) map[resolve.Key]bool {
+	keys, pkg := map[resolve.Key]bool{}, packageIdentity(r.files[id].pkg.dir, version.Str(version.Package))
 	for i := range version.Decls {
 		if version.Decls[i].Is(inPackageScope) {
-			keys = append(keys, entryKey(pkg, ofNames, version.Name(facts.DeclID(i))))
+			keys[entryKey(pkg, ofNames, version.Name(facts.DeclID(i)))] = true
 		}
 	}
 	return keys

@@ -16,13 +16,6 @@ type Tracker interface {
 	SameOutline(file FileID, before *facts.File) bool
 }
 
-// Declarer is a Tracker with entries that need no Offers, which spares storing them: each follows from
-// one file's facts, and a look-up that finds it records the file's Outline.
-type Declarer interface {
-	// Declared returns the keys of those entries, for the file as it is or as it was.
-	Declared(file FileID, version *facts.File) []Key
-}
-
 // Differ is a Tracker that finds changed keys by comparing two versions of a file. Such keys can be
 // as fine as one declaration, since a cold scan neither digests nor stores what they stand for.
 type Differ interface {
