@@ -61,15 +61,9 @@ func (r *relinking) requestPatch(view *view, memory []byte, fetch func(...resolv
 	return request
 }
 
-func oneByOne(count int, work func(int)) {
-	for i := range count {
-		work(i)
-	}
-}
-
 // linkPatch returns nil if the resolver cannot serve all the files that are concerned.
 func (r *relinking) linkPatch(resolver resolve.Resolver, request resolve.Patch) map[resolve.FileID]File {
-	files, each := r.members[r.family], oneByOne
+	files, each := r.members[r.family], resolve.OneByOne
 	var part []resolve.FileID
 	if widener, ok := resolver.(resolve.Widener); ok {
 		part = widener.Widen()

@@ -1,19 +1,14 @@
 package resolve
 
-import (
-	"math/bits"
-	"path"
-	"sync/atomic"
-)
+import "path"
 
 // Lookups records what a language has asked of the project beyond its own files,
-// whether or not it was found. It is a Bloom filter: it may claim a question that
-// was never asked, which costs a needless link, and never forgets one.
-type Lookups []uint64
+// whether or not it was found. A question that it claims in vain costs a needless link.
+type Lookups Filter
 
 // NewLookups returns an empty record that suits a language with that many files.
 func NewLookups(files int) Lookups {
-	return make(Lookups, 1<<bits.Len(uint(256+8*files)))
+	return Lookups(NewFilter(256 + 8*files))
 }
 
 // The kinds of question.
@@ -25,23 +20,14 @@ const (
 	ofAllPaths  = '*'
 )
 
-func (l Lookups) slot(kind byte, subject string) (word *uint64, mask uint64) {
-	hash := uint64(Digest(kind).Text(subject))
-	return &l[(hash>>8)&uint64(len(l)-1)], 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63)
-}
-
 func (l Lookups) note(kind byte, subject string) {
-	if len(l) == 0 {
-		return
-	}
-	if word, mask := l.slot(kind, subject); atomic.LoadUint64(word)&mask != mask {
-		atomic.OrUint64(word, mask)
+	if len(l) > 0 {
+		Filter(l).Add(Digest(kind).Text(subject))
 	}
 }
 
 func (l Lookups) has(kind byte, subject string) bool {
-	word, mask := l.slot(kind, subject)
-	return *word&mask == mask
+	return Filter(l).MayHave(Digest(kind).Text(subject))
 }
 
 // SawFacts reports whether the facts of a file may have been read.

@@ -34,6 +34,13 @@ type Patch struct {
 // MaxEditsAlone bounds the files that are linked one by one. Beyond that, building tables on all workers is faster.
 const MaxEditsAlone = 64
 
+// OneByOne stands in for Project.Each where a patch serves one goroutine.
+func OneByOne(count int, work func(i int)) {
+	for i := range count {
+		work(i)
+	}
+}
+
 // Widener is the Resolver of a patch that may have built the tables of a part of the project.
 type Widener interface {
 	// Widen returns the files of that part, or nil. Only their Offers can have changed, and they

@@ -48,11 +48,7 @@ func Patch(whole *resolve.Project, files []resolve.FileID, patch resolve.Patch) 
 	}
 	// The copy keeps the paths that units look for among those of the tables, however late they are built.
 	project := *whole
-	project.Each = func(count int, work func(int)) {
-		for i := range count {
-			work(i)
-		}
-	}
+	project.Each = resolve.OneByOne
 	r := newResolver(&project, files, patch.Load)
 	r.index, r.traits, r.servers, r.passes, r.passReads = known.Index, known.Traits, known.Servers, known.Passes, known.PassReads
 	var scripts, reentered []*unit

@@ -1,9 +1,6 @@
 package link
 
 import (
-	"math/bits"
-	"sync/atomic"
-
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
 	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 )
@@ -76,26 +73,18 @@ func (e *evaluator) open(file resolve.FileID) *unit {
 }
 
 // passReads is what the passes over the whole project depend on, besides the files that a
-// patch can pass over again. It is a Bloom filter: a key that it claims in vain costs the whole tables.
-type passReads []uint64
+// patch can pass over again. A key that it claims in vain costs the whole tables.
+type passReads resolve.Filter
 
-func newPassReads(files int) passReads { return make(passReads, 1<<bits.Len(uint(128+files))) }
-
-func (p passReads) slot(key resolve.Key) (word *uint64, mask uint64) {
-	hash := uint64(resolve.Digest(0).Number(int(key)))
-	return &p[hash&uint64(len(p)-1)], 1<<(hash>>58) | 1<<(hash>>52&63) | 1<<(hash>>46&63) | 1<<(hash>>40&63)
-}
+func newPassReads(files int) passReads { return passReads(resolve.NewFilter(128 + files)) }
 
 // Entry implements recorder, for any number of goroutines.
 func (p *passReads) Entry(key resolve.Key) {
-	if word, mask := p.slot(key); atomic.LoadUint64(word)&mask != mask {
-		atomic.OrUint64(word, mask)
-	}
+	resolve.Filter(*p).Add(resolve.Digest(0).Number(int(key)))
 }
 
 func (p passReads) has(key resolve.Key) bool {
-	word, mask := p.slot(key)
-	return *word&mask == mask
+	return resolve.Filter(p).MayHave(resolve.Digest(0).Number(int(key)))
 }
 
 // passEvaluator returns an evaluator for a pass over the whole project. What it reads of the
