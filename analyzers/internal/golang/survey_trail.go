@@ -89,7 +89,8 @@ func (r *resolver) rememberSurvey(m *memory) {
 	for place, id := range r.own {
 		known, file := surveyed{Marks: r.trail.marks[id].Load()}, r.files[id].File
 		functions := map[string]bool{}
-		if earlier, _ := r.trail.byFile.Earlier(r.files[id].identity); r.trail.lacksRuns.Load() {
+		if r.trail.lacksRuns.Load() {
+			earlier, _ := r.trail.byFile.Earlier(r.files[id].identity)
 			known.Marks |= earlier.Marks &^ (isCited | wasSearched)
 			for name := range strings.FieldsSeq(earlier.Functions) {
 				functions[" "+name+" "] = true
