@@ -20,6 +20,7 @@ func (r *relinking) patch(fetch func(...resolve.FileID)) bool {
 	var linked map[resolve.FileID]File
 	for _, hasManyReaders := range []bool{false, true} {
 		view, canWiden := r.viewOf(r.family, slices.Clone(known.OfTables)), false
+		view.Archive.Earlier = known.Results
 		request := r.requestPatch(view, known.Tables, fetch)
 		request.HasManyReaders = hasManyReaders
 		// Whatever goes wrong here, the whole tables give the answer.
@@ -27,7 +28,7 @@ func (r *relinking) patch(fetch func(...resolve.FileID)) bool {
 			if resolver := r.family.Patch(&view.Project, r.members[r.family], request); resolver != nil {
 				view.Lookups = slices.Clone(known.OfLinks)
 				if found := r.linkPatch(resolver, request); found != nil {
-					known = recollection{OfTables: view.ofTables, OfLinks: view.Lookups, Tables: resolver.(resolve.Rememberer).Remember(), Trails: r.trails, Results: known.Results}
+					known = recollection{OfTables: view.ofTables, OfLinks: view.Lookups, Tables: resolver.(resolve.Rememberer).Remember(), Trails: r.trails, Results: view.Archive.Encode()}
 					linked = found
 				} else if widener, ok := resolver.(resolve.Widener); ok {
 					canWiden = widener.Widen() == nil
@@ -68,9 +69,10 @@ func (r *relinking) linkPatch(resolver resolve.Resolver, request resolve.Patch) 
 	if widener, ok := resolver.(resolve.Widener); ok {
 		part = widener.Widen()
 	}
+	reporting := r.reportingAnew(resolver)
 	isDescribed := func(file resolve.FileID) bool {
 		_, isInPart := slices.BinarySearch(part, file)
-		return isInPart || request.Before[file] != nil
+		return isInPart || request.Before[file] != nil || reporting[file]
 	}
 	if part != nil {
 		each = r.project.Each
@@ -82,6 +84,11 @@ func (r *relinking) linkPatch(resolver resolve.Resolver, request resolve.Patch) 
 		}
 	}
 	places := r.concerned(resolver.(resolve.Tracker), described, each)
+	for _, place := range described {
+		if at, isConcerned := slices.BinarySearch(places, place); reporting[files[place]] && !isConcerned {
+			places = slices.Insert(places, at, place)
+		}
+	}
 	if part == nil && len(places) > resolve.MaxEditsAlone ||
 		part != nil && slices.ContainsFunc(places, func(place int) bool { return !isDescribed(files[place]) }) {
 		return nil
@@ -108,4 +115,27 @@ func (r *relinking) linkPatch(resolver resolve.Resolver, request resolve.Patch) 
 		byFile[files[place]] = linked[i]
 	}
 	return byFile
+}
+
+// reportingAnew returns the files whose routes or requests a patch has found to be others.
+func (r *relinking) reportingAnew(resolver resolve.Resolver) map[resolve.FileID]bool {
+	reporter, ok := resolver.(resolve.Reporter)
+	if !ok || reporter.Reported() == nil {
+		return nil
+	}
+	records := func(found *web.Findings) (spelled []resolve.Digest) {
+		if found != nil {
+			own := web.Findings{Routes: found.Routes, Requests: found.Requests}
+			own.Spell(func(file int32) uint64 { return uint64(file) }, func(record []byte) { spelled = append(spelled, resolve.Digest(0).Text(string(record))) })
+		}
+		slices.Sort(spelled)
+		return slices.Compact(spelled)
+	}
+	reporting, now := map[resolve.FileID]bool{}, reporter.Reported()
+	for _, file := range r.members[r.family] {
+		if !slices.Equal(records(now[file]), records(r.inputs[file].Earlier.Web)) {
+			reporting[file] = true
+		}
+	}
+	return reporting
 }

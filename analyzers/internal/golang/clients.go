@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/goregraph/goregraph/analyzers/internal/resolve"
 	"github.com/goregraph/goregraph/analyzers/internal/urls"
 	"github.com/goregraph/goregraph/analyzers/web"
 )
@@ -213,100 +212,3 @@ func (r *resolver) topLevel(s symbol) symbol {
 	}
 	return s
 }
-
-// surveyRequests runs the functions that make requests, and then the callers of
-// those that leave the path to a parameter. A wrapper that nothing calls stays as
-// a dynamic request.
-func (r *resolver) surveyRequests(project *resolve.Project, functions []symbol) {
-	follows, waiting := map[symbol]bool{}, map[web.Place]bool{}
-	byRoot, results := map[symbol][]madeRequest{}, resolve.OpenResults[[]madeRequest](project, "requests")
-	var order []symbol
-	for level := 0; level < maxCallers && len(functions) > 0; level++ {
-		own := map[symbol]bool{}
-		roots := r.outermost(functions, own)
-		for s := range own {
-			follows[s] = follows[s] || r.decl(s).Parent != 0
-		}
-		made, keys := make([][]madeRequest, len(roots)), r.newRunKeys(follows, waiting)
-		project.Each(len(roots), func(i int) {
-			key, isKnown := keys.of(roots[i]), false
-			if made[i], isKnown = results.Earlier(key); isKnown {
-				r.trail.lacksRuns.Store(true)
-			} else {
-				m := r.newMachine(roots[i], follows, clientFuel)
-				m.runRoot(roots[i])
-				made[i] = m.madeRequests(roots[i], waiting)
-				m.release()
-			}
-			results.Keep(key, made[i])
-		})
-		var wrappers []symbol
-		for i, root := range roots {
-			if _, seen := byRoot[root]; !seen {
-				order = append(order, root)
-			}
-			byRoot[root] = made[i]
-			for _, request := range made[i] {
-				if request.IsOpen && !waiting[request.Place] {
-					waiting[request.Place], follows[root], wrappers = true, true, append(wrappers, root)
-				}
-			}
-		}
-		functions = r.callersOf(project, wrappers, true)
-	}
-	var all []madeRequest
-	for _, root := range order {
-		all = append(all, byRoot[root]...)
-	}
-	r.reportRequests(all)
-}
-
-// reportRequests reports each request where its path is last added to. A caller
-// that only passes on a run-time value leaves the wrapper's own record standing.
-func (r *resolver) reportRequests(all []madeRequest) {
-	byPlace := map[web.Place][]*madeRequest{}
-	called := map[web.Place]bool{}
-	for i := range all {
-		request := &all[i]
-		byPlace[request.Place] = append(byPlace[request.Place], request)
-		// A test does not stand for the callers that the product may have.
-		if !r.files[request.File].isTest || r.files[request.Through.File].isTest {
-			called[request.Through] = true
-		}
-	}
-	type key struct {
-		*madeRequest
-		method string
-	}
-	reported := map[key]bool{}
-	for i := range all {
-		request := &all[i]
-		if request.IsOpen && called[request.Place] {
-			continue
-		}
-		method := request.Method
-		for range maxCallers {
-			inner := byPlace[request.Through]
-			at := slices.IndexFunc(inner, func(wrapper *madeRequest) bool {
-				return wrapper.IsOpen && spelledPath(wrapper.Path) == spelledPath(request.Path)
-			})
-			if at < 0 {
-				break
-			}
-			request = inner[at]
-		}
-		// Beside a path that is known, a way on which nothing is known adds nothing.
-		if reported[key{request, method}] || request.Path == "" && slices.ContainsFunc(byPlace[request.Place], func(other *madeRequest) bool { return other.Path != "" }) {
-			continue
-		}
-		reported[key{request, method}] = true
-		record := request.Request
-		record.Method, record.Dynamic = method, record.Dynamic || request.NeedsPath
-		found := r.findingsOf(request.Place)
-		found.Requests = append(found.Requests, record)
-	}
-}
-
-var placeholder = regexp.MustCompile(`\{\w*\}`)
-
-func spelledPath(path string) string { return placeholder.ReplaceAllString(path, "{}") }

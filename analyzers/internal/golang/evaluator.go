@@ -57,8 +57,8 @@ type evaluator struct {
 	*resolver
 	viewer fileID
 	config configuration
-	// isSurveying says that what is looked into goes into the survey's trail.
-	isSurveying bool
+	// trail is set where the answers go into a run of the survey.
+	trail *runTrail
 	// reads is set where the answers go into a file's links.
 	reads *resolve.Reads
 
@@ -83,7 +83,7 @@ var evaluators = sync.Pool{New: func() any {
 // viewFrom returns an evaluator, which must be released.
 func (r *resolver) viewFrom(viewer fileID, config configuration) *evaluator {
 	e := evaluators.Get().(*evaluator)
-	e.resolver, e.viewer, e.config, e.isSurveying = r, viewer, config, false
+	e.resolver, e.viewer, e.config = r, viewer, config
 	count := len(r.files[viewer].Exprs)
 	e.ownAnswers = slices.Grow(e.ownAnswers[:0], count)[:count]
 	clear(e.ownAnswers)
@@ -99,19 +99,19 @@ func (e *evaluator) release() {
 	clear(e.otherAnswers)
 	clear(e.fits)
 	clear(e.answers)
-	e.resolver, e.reads, e.answers, e.rivals = nil, nil, e.answers[:0], nil
+	e.resolver, e.reads, e.trail, e.answers, e.rivals = nil, nil, nil, e.answers[:0], nil
 	evaluators.Put(e)
 }
 
 // noteRead spares the files of libraries, of which a run sees only the declarations.
 func (e *evaluator) noteRead(file fileID) {
-	if e.isSurveying && e.trail.marks[file].Load()&wasRead == 0 && e.files[file].pkg != nil && !e.isLibrary(symbol{File: file}) {
+	if e.trail != nil && e.trail.visitOf(file).marks&wasRead == 0 && e.files[file].pkg != nil && !e.isLibrary(symbol{File: file}) {
 		e.trail.mark(wasRead, file)
 	}
 }
 
 func (e *evaluator) decl(s symbol) *facts.Decl {
-	if e.isSurveying {
+	if e.trail != nil {
 		e.noteRead(s.File)
 		e.trail.meet(s)
 	}

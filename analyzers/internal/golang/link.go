@@ -12,7 +12,7 @@ import (
 // Link binds a file's calls, imports and types.
 func (r *resolver) Link(id fileID, out *resolve.Links) {
 	file := &r.files[id]
-	out.Package, out.HoldsTests = r.qualifiedPath(file.pkg), file.isTest
+	out.Package, out.HoldsTests = r.qualifiedPath(r.opened(file.pkg)), file.isTest
 	if file.pkg.module != nil {
 		out.Module = file.pkg.module.path
 	}

@@ -71,8 +71,11 @@ const (
 )
 
 func (r *resolver) newMachine(root symbol, follows map[symbol]bool, fuel int) *machine {
+	e := r.viewFrom(root.File, r.files[root.File].build.home)
+	e.trail = &runTrail{resolver: r, visits: map[fileID]*visit{}}
+	e.trail.mark(wasRead, root.File)
 	return &machine{
-		evaluator: r.surveyFrom(root.File), follows: follows, fuel: fuel,
+		evaluator: e, follows: follows, fuel: fuel,
 		entered: map[symbol]bool{}, globals: map[symbol]*val{}, supplied: map[string]bool{},
 		top: &frame{function: symbol{File: root.File}, vars: map[facts.DeclID]*val{}},
 	}

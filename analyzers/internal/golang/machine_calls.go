@@ -117,7 +117,7 @@ func (m *machine) routingMethod(abstract symbol) symbol {
 		return symbol{}
 	}
 	// Another program, such as a plugin, is not linked into this one.
-	if pkg := m.files[candidates[0].File].pkg; pkg.name == "main" && pkg != m.files[m.viewer].pkg {
+	if pkg := m.opened(m.files[candidates[0].File].pkg); pkg.name == "main" && pkg != m.files[m.viewer].pkg {
 		return symbol{}
 	}
 	m.begin()

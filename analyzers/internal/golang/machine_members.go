@@ -147,6 +147,7 @@ func (m *machine) initialText(field symbol, t typ) *val {
 	}
 	var found []*val
 	pkg := m.files[field.File].pkg
+	m.trail.mark(gaveAddresses, pkg.files...)
 	for _, set := range pkg.addresses()[m.name(field)] {
 		if m.begin(); len(found) < 2 && m.member(m.typeOf(set.file, set.literalType, nil), m.name(field), pkg).decl == field {
 			found = append(found, m.valueIn(set.file, set.value))

@@ -29,11 +29,9 @@ type resolver struct {
 	ref        func(symbol) web.Ref
 	// surveyed holds the routes and requests, by the file that reports them.
 	surveyed map[fileID]*web.Findings
-	trail    *surveyTrail
+	survey   *survey // nil in a patch that it has no part in
 	own      []fileID
-	// open, in a patch, completes a package whose files are not loaded yet.
-	open  func(*goPackage)
-	patch *resolve.Patch
+	patch    *patching // or nil
 }
 
 type sourceFile struct {
@@ -81,22 +79,26 @@ type goPackage struct {
 	imports, importedBy []*goPackage // sorted by index
 }
 
+func (pkg *goPackage) joinImporters() {
+	for _, imported := range pkg.imports {
+		imported.importedBy = append(imported.importedBy, pkg)
+	}
+}
+
 func newResolver(project *resolve.Project, files []fileID) resolve.Resolver {
 	r := newBlankResolver(project, files)
 	r.groupPackages(project, files, func(i int) string { return project.Files[files[i]].Str(project.Files[files[i]].Package) })
-	r.assignBuilds(project, files, map[buildKey]*build{})
+	r.assignBuilds(project.Each, files, map[buildKey]*build{})
 	r.chooseImportable()
 	r.addPrelude()
 	project.Each(len(r.packages), func(i int) { r.declare(r.packages[i]) })
 	r.inferRootPath(project)
 	project.Each(len(r.packages), func(i int) { r.bindImports(r.packages[i]) })
 	for _, pkg := range r.packages {
-		for _, imported := range pkg.imports {
-			imported.importedBy = append(imported.importedBy, pkg)
-		}
+		pkg.joinImporters()
 	}
 	r.indexInterfaces(project)
-	r.survey(project, files)
+	r.runSurvey(project)
 	return r
 }
 
@@ -141,9 +143,9 @@ func (r *resolver) groupPackages(project *resolve.Project, files []fileID, claus
 	}
 }
 
-func (r *resolver) assignBuilds(project *resolve.Project, files []fileID, builds map[buildKey]*build) {
+func (r *resolver) assignBuilds(each func(int, func(int)), files []fileID, builds map[buildKey]*build) {
 	keys := make([]buildKey, len(files))
-	project.Each(len(files), func(i int) {
+	each(len(files), func(i int) {
 		file := &r.files[files[i]]
 		keys[i] = buildKey{
 			constraint: file.Str(file.Constraint), named: platformsOfName(file.name),
@@ -158,7 +160,7 @@ func (r *resolver) assignBuilds(project *resolve.Project, files []fileID, builds
 		}
 		r.files[files[i]].build = builds[key]
 	}
-	project.Each(len(distinct), func(i int) { *builds[distinct[i]] = newBuild(distinct[i]) })
+	each(len(distinct), func(i int) { *builds[distinct[i]] = newBuild(distinct[i]) })
 }
 
 // chooseImportable tells a folder's package from the generators and external

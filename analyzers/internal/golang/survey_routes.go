@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/goregraph/goregraph/analyzers/internal/facts"
@@ -11,12 +10,9 @@ import (
 
 // routeSurvey runs each function that uses a router, and its callers.
 type routeSurvey struct {
-	*runKeys
+	*round
 	roots   []symbol
 	indices map[resolve.Digest]int // of the roots, by their identities
-	follows map[symbol]bool
-	methods map[string][]symbol
-	results *resolve.Results[routeRun]
 }
 
 // routeRun is the result of running one root.
@@ -28,109 +24,84 @@ type routeRun struct {
 	// Routes are worked out only where they count, and depend on IsAdrift.
 	Routes              []foundRoute
 	HasRoutes, IsAdrift bool
-	// Asked names the routing methods that it has looked for, and Answer digests them.
-	Asked  []string
-	Answer resolve.Digest
 }
 
-// surveyRoutes takes a route from the outermost runs that reach it, since they know its mounts.
-func (r *resolver) surveyRoutes(project *resolve.Project, functions []symbol) {
-	s := r.newRouteSurvey(project, functions)
-	runs, machines := make([]routeRun, len(s.roots)), make([]*machine, len(s.roots))
-	project.Each(len(runs), func(i int) {
-		var isKnown bool
-		if runs[i], isKnown = s.results.Earlier(s.of(s.roots[i])); isKnown && runs[i].Answer == s.answer(runs[i].Asked) {
-			r.trail.lacksRuns.Store(true)
-		} else {
-			runs[i], machines[i] = s.run(s.roots[i])
-		}
-	})
+// findRoutes takes a route from the outermost runs that reach it, since they know its mounts.
+func (s *routeSurvey) findRoutes() {
+	results := resolve.OpenResults[run[routeRun]](s.project, "routes")
+	runs, stale := recall(s.round, results, s.roots)
+	machines := make([]*machine, len(runs))
+	s.each(len(stale), func(i int) { runs[stale[i]].Result, machines[stale[i]] = s.run(s.roots[stale[i]]) })
 	isInner, reached := s.innerRuns(runs), map[web.Place]bool{}
-	mountsUnseen := slices.ContainsFunc(runs, func(run routeRun) bool { return run.MountsUnseen })
+	mountsUnseen := slices.ContainsFunc(runs, func(run run[routeRun]) bool { return run.Result.MountsUnseen })
 	for i, run := range runs {
-		for _, place := range run.Registrations {
+		for _, place := range run.Result.Registrations {
 			reached[place] = reached[place] || !isInner[i]
 		}
 	}
 	routes := make([][]foundRoute, len(runs))
-	project.Each(len(runs), func(i int) {
-		run, m := runs[i], machines[i]
-		if slices.ContainsFunc(run.Registrations, func(place web.Place) bool { return !isInner[i] || !reached[place] }) {
-			if isAdrift := mountsUnseen && run.HandsOut; !run.HasRoutes || run.IsAdrift != isAdrift {
+	s.each(len(runs), func(i int) {
+		result, m := runs[i].Result, machines[i]
+		if slices.ContainsFunc(result.Registrations, func(place web.Place) bool { return !isInner[i] || !reached[place] }) {
+			if isAdrift := mountsUnseen && result.HandsOut; !result.HasRoutes || result.IsAdrift != isAdrift {
 				if m == nil {
-					run, m = s.run(s.roots[i])
+					result, m = s.run(s.roots[i])
 				}
 				if isAdrift {
 					m.handedOut.isAdrift = true
 				}
-				run.Routes, run.HasRoutes, run.IsAdrift = m.routes(), true, isAdrift
+				result.Routes, result.HasRoutes, result.IsAdrift = m.routes(), true, isAdrift
 			}
-			routes[i] = run.Routes
+			routes[i] = result.Routes
 		}
 		if m != nil {
-			run.Asked = slices.Sorted(maps.Keys(m.askedMethods))
-			run.Answer = s.answer(run.Asked)
-			m.release()
+			runs[i] = finish(s.round, s.roots[i], m, result)
 		}
-		s.results.Keep(s.of(s.roots[i]), run)
 	})
+	keep(s.round, results, s.roots, runs)
 	s.report(routes, isInner, reached)
 }
 
-func (r *resolver) newRouteSurvey(project *resolve.Project, functions []symbol) *routeSurvey {
-	s := &routeSurvey{
-		indices: map[resolve.Digest]int{}, follows: map[symbol]bool{}, methods: map[string][]symbol{},
-		results: resolve.OpenResults[routeRun](project, "routes"),
+func (s *survey) newRouteSurvey(functions []symbol) *routeSurvey {
+	follows := map[symbol]bool{}
+	roots := s.outermost(functions, follows)
+	for level, added := 0, roots; level < maxCallers && len(added) > 0; level++ {
+		added = s.outermost(s.callersOf(added, false), follows)
+		roots = append(roots, added...)
 	}
-	s.roots = r.outermost(functions, s.follows)
-	for level, added := 0, s.roots; level < maxCallers && len(added) > 0; level++ {
-		added = r.outermost(r.callersOf(project, added, false), s.follows)
-		s.roots = append(s.roots, added...)
-	}
-	for i, root := range s.roots {
-		if s.indices[r.identityOf(root)] = i; r.decl(root).Kind == facts.Method {
-			s.methods[r.name(root)] = append(s.methods[r.name(root)], root)
+	k, indices := s.newRound(0, follows, nil), map[resolve.Digest]int{}
+	k.methods = map[string][]symbol{}
+	for i, root := range roots {
+		if indices[s.identityOf(root)] = i; s.decl(root).Kind == facts.Method {
+			k.methods[s.name(root)] = append(k.methods[s.name(root)], root)
 		}
 	}
-	s.runKeys = r.newRunKeys(s.follows, nil)
-	return s
+	return &routeSurvey{k, roots, indices}
 }
 
-// run returns a machine that must be released.
+// run returns a machine that must be finished.
 func (s *routeSurvey) run(root symbol) (routeRun, *machine) {
-	m := s.newMachine(root, s.follows, serverFuel)
-	m.routingMethods, m.askedMethods = s.methods, map[string]bool{}
-	m.runRoot(root)
+	m := s.start(root, serverFuel)
 	m.findTargets()
-	run := routeRun{MountsUnseen: m.mountsUnseen(), HandsOut: m.handedOut != nil}
+	result := routeRun{MountsUnseen: m.mountsUnseen(), HandsOut: m.handedOut != nil}
 	for function := range m.entered {
 		if _, isRoot := s.indices[s.identityOf(function)]; isRoot {
-			run.Entered = append(run.Entered, s.identityOf(function))
+			result.Entered = append(result.Entered, s.identityOf(function))
 		}
 	}
 	for e := range m.endpoints {
-		run.Registrations = append(run.Registrations, e.Place)
+		result.Registrations = append(result.Registrations, e.Place)
 	}
-	return run, m
-}
-
-// answer digests what routingMethod finds under some names.
-func (s *routeSurvey) answer(names []string) (digest resolve.Digest) {
-	for _, name := range names {
-		if digest = digest.Text(name); len(s.methods[name]) == 1 {
-			digest = digest.With(s.of(s.methods[name][0]))
-		}
-	}
-	return digest
+	return result, m
 }
 
 // innerRuns tells which roots another run has entered. Of two that enter each
 // other, the first counts as the outer one.
-func (s *routeSurvey) innerRuns(runs []routeRun) []bool {
+func (s *routeSurvey) innerRuns(runs []run[routeRun]) []bool {
 	isInner := make([]bool, len(runs))
 	for outer, run := range runs {
-		for _, function := range run.Entered {
-			if inner := s.indices[function]; outer < inner || !slices.Contains(runs[inner].Entered, s.identityOf(s.roots[outer])) {
+		for _, function := range run.Result.Entered {
+			if inner := s.indices[function]; outer < inner || !slices.Contains(runs[inner].Result.Entered, s.identityOf(s.roots[outer])) {
 				isInner[inner] = true
 			}
 		}

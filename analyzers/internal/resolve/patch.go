@@ -48,6 +48,13 @@ type Widener interface {
 	Widen() []FileID
 }
 
+// Reporter is the Resolver of a patch that may have found all of its language's routes and requests anew.
+type Reporter interface {
+	// Reported returns those by the file that reports them, or nil if they are as they were.
+	// The files for which they have changed are linked too.
+	Reported() map[FileID]*web.Findings
+}
+
 // Memorize encodes a value with exported fields for Remember.
 func Memorize(value any) []byte {
 	var out bytes.Buffer

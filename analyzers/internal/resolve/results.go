@@ -16,6 +16,9 @@ type Archive struct {
 
 // Encode returns what was kept, for the next Earlier.
 func (a *Archive) Encode() map[string][]byte {
+	if a.encoders == nil {
+		return a.Earlier
+	}
 	all := map[string][]byte{}
 	for name, encode := range a.encoders {
 		if encoded := encode(); encoded != nil {
@@ -41,7 +44,7 @@ type storedResults[T any] struct {
 	Files []Digest
 }
 
-// OpenResults is for NewResolver.
+// OpenResults is for NewResolver and Patch. What is not opened along with any other is lost.
 func OpenResults[T any](project *Project, name string) *Results[T] {
 	r, archive := &Results[T]{kept: map[Digest]T{}}, &project.Archive
 	if data := archive.Earlier[name]; data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&r.earlier) != nil {
