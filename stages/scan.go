@@ -17,10 +17,12 @@ import (
 	"github.com/goregraph/goregraph/analyzers"
 	"github.com/goregraph/goregraph/artifacts/cache"
 	"github.com/goregraph/goregraph/artifacts/output"
+	"github.com/goregraph/goregraph/artifacts/system"
 	"github.com/goregraph/goregraph/bus"
 	"github.com/goregraph/goregraph/merge"
 	"github.com/goregraph/goregraph/stages/internal/discover"
 	"github.com/goregraph/goregraph/stages/internal/project"
+	"github.com/goregraph/goregraph/stages/internal/provider"
 	"github.com/goregraph/goregraph/stages/internal/reconcile"
 	"github.com/goregraph/goregraph/stages/internal/source"
 	"github.com/goregraph/goregraph/stages/internal/workspace"
@@ -222,16 +224,13 @@ func (s *scan) reconcile(b *bus.Bus, linked *reconcile.Project) (err error) {
 func (s *scan) project(b *bus.Bus, linked *reconcile.Project) (written map[string][]string, at string, err error) {
 	stage := b.Stage("project")
 	defer stage.Finish()
-	model, err := s.model(b, stage, linked)
-	if err != nil {
-		return nil, "", err
-	}
 	layout, err := workspace.ReadLayout(s.root)
 	if err != nil {
 		return nil, "", err
 	}
 	return project.Run(b, stage, linked, project.Options{
-		System: model, Layout: layout, EditorURLTemplate: s.config.EditorURLTemplate,
+		Match:  func(model *system.System) error { return provider.Match(b, stage, model) },
+		Layout: layout, EditorURLTemplate: s.config.EditorURLTemplate,
 		Agent: s.options.Target != Dashboard, Dashboard: s.options.Target != Agent,
 		Version: s.options.Version, OutputDir: s.config.Output,
 		Started: s.options.clock(s.started), Now: func() time.Time { return s.options.clock(time.Now()) },

@@ -12,8 +12,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
 )
 
@@ -49,104 +47,6 @@ func namesOf(record reflect.Type) []string {
 	}
 	fieldNames.Store(record, names)
 	return names
-}
-
-type encoder struct {
-	Format
-	body    []byte
-	indexOf map[string]uint64
-	strings []string
-	names   map[reflect.Type][]string
-}
-
-// Encode returns the stored form of what a pointer points at.
-func (f Format) Encode(pointer any) []byte {
-	e := encoder{Format: f, indexOf: map[string]uint64{}, names: map[reflect.Type][]string{}}
-	e.value(reflect.ValueOf(pointer).Elem())
-	out := binary.AppendUvarint(binary.LittleEndian.AppendUint32([]byte(f.Magic), f.Version), uint64(len(e.strings)))
-	for _, text := range e.strings {
-		out = append(binary.AppendUvarint(out, uint64(len(text))), text...)
-	}
-	out = append(out, e.body...)
-	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out))
-}
-
-func (e *encoder) put(tag, payload uint64) { e.body = binary.AppendUvarint(e.body, payload<<2|tag) }
-
-func (e *encoder) intern(text string) uint64 {
-	index, known := e.indexOf[text]
-	if !known {
-		index = uint64(len(e.strings))
-		e.indexOf[text], e.strings = index, append(e.strings, text)
-	}
-	return index
-}
-
-func (e *encoder) isEmpty(v reflect.Value) bool {
-	switch v.Kind() {
-	case reflect.Slice, reflect.Map:
-		return v.IsNil() || v.Len() == 0 && !e.KeepsEmpty
-	case reflect.Struct:
-		for i := range v.NumField() {
-			if !e.isEmpty(v.Field(i)) {
-				return false
-			}
-		}
-		return true
-	}
-	return v.IsZero()
-}
-
-func (e *encoder) value(v reflect.Value) {
-	switch kind := v.Kind(); {
-	case kind == reflect.String:
-		e.put(stringTag, e.intern(v.String()))
-	case kind == reflect.Slice:
-		e.put(listTag, uint64(v.Len()))
-		for i := range v.Len() {
-			e.value(v.Index(i))
-		}
-	case kind == reflect.Map:
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
-		e.put(recordTag, uint64(len(keys)))
-		for _, key := range keys {
-			e.body = binary.AppendUvarint(e.body, e.intern(key.String()))
-			e.value(v.MapIndex(key))
-		}
-	case kind == reflect.Pointer:
-		e.value(v.Elem())
-	case kind == reflect.Struct:
-		e.record(v)
-	case kind == reflect.Bool && v.Bool():
-		e.put(numberTag, 2)
-	case kind == reflect.Bool:
-		e.put(numberTag, 0)
-	case v.CanUint():
-		e.put(numberTag, v.Uint()<<1)
-	default:
-		e.put(numberTag, uint64(v.Int()<<1^v.Int()>>63))
-	}
-}
-
-func (e *encoder) record(v reflect.Value) {
-	names := e.names[v.Type()]
-	if names == nil {
-		names = namesOf(v.Type())
-		e.names[v.Type()] = names
-	}
-	var few [32]int
-	filled := few[:0]
-	for i := range names {
-		if !e.isEmpty(v.Field(i)) {
-			filled = append(filled, i)
-		}
-	}
-	e.put(recordTag, uint64(len(filled)))
-	for _, i := range filled {
-		e.body = binary.AppendUvarint(e.body, e.intern(names[i]))
-		e.value(v.Field(i))
-	}
 }
 
 type decoder struct {

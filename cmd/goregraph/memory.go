@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/goregraph/goregraph/artifacts/graph"
+	"github.com/goregraph/goregraph/artifacts/system"
 	"github.com/goregraph/goregraph/stages"
 )
 
@@ -43,11 +44,16 @@ const queryHeap = 24 << 20
 // expectedHeap is room for what a scan is known to keep alive, which no collection could free.
 var expectedHeap atomic.Int64
 
-// expectLinks makes that room for the links of a project's output, which a scan loads if it goes on from there.
+// expectLinks makes that room for the links and the system of a project's output, which a scan holds if it goes on from there.
 func expectLinks(project *stages.Project) {
-	const heapPerGraphByte = 4
-	if info, err := os.Stat(filepath.Join(project.OutputRoot(), graph.FileName)); err == nil {
-		expectHeap(heapPerGraphByte * info.Size())
+	var size int64
+	for name, heapPerByte := range map[string]int64{graph.FileName: 4, system.FileName: 32} {
+		if info, err := os.Stat(filepath.Join(project.OutputRoot(), name)); err == nil {
+			size += heapPerByte * info.Size()
+		}
+	}
+	if size > 0 {
+		expectHeap(size)
 	}
 }
 

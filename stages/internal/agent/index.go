@@ -31,6 +31,8 @@ type Fact struct {
 	Evidence []string
 
 	id string
+	// rank is that of its label among all, once the edges are written.
+	rank uint64
 }
 
 // label is what a pack calls the fact.
@@ -76,7 +78,7 @@ type Index struct {
 
 	root     string
 	facts    map[factKey]*Fact
-	edges    map[edgeKey]citedEdge
+	edges    map[edgeKey]*citedEdge
 	hashes   []sourceHash
 	coverage map[[2]string]string // by project and capability
 	// groups holds the facts of configuration keys, by project and key.
@@ -85,7 +87,7 @@ type Index struct {
 
 // New starts the index of a folder with this name.
 func New(root string) *Index {
-	return &Index{root: root, facts: map[factKey]*Fact{}, edges: map[edgeKey]citedEdge{}, coverage: map[[2]string]string{}, groups: map[[2]string][]*Fact{}}
+	return &Index{root: root, facts: map[factKey]*Fact{}, edges: map[edgeKey]*citedEdge{}, coverage: map[[2]string]string{}, groups: map[[2]string][]*Fact{}}
 }
 
 // Add returns the one record of a fact.
@@ -102,10 +104,13 @@ func (ix *Index) Add(fact Fact) *Fact {
 
 // Link adds an edge with the IDs of its evidence, unless one of its kind ties the two facts already.
 func (ix *Index) Link(edge Edge, evidence ...string) {
-	key := edgeKey{edge.From, edge.To, edge.Kind}
-	if _, known := ix.edges[key]; !known && edge.From != edge.To && edge.From != nil && edge.To != nil {
-		ix.edges[key] = citedEdge{edge, evidence}
+	if ix.lacks(edge) {
+		ix.edges[edgeKey{edge.From, edge.To, edge.Kind}] = &citedEdge{edge, evidence}
 	}
+}
+
+func (ix *Index) lacks(edge Edge) bool {
+	return edge.From != edge.To && edge.From != nil && edge.To != nil && ix.edges[edgeKey{edge.From, edge.To, edge.Kind}] == nil
 }
 
 // Hash records a source file, by its path from the root.

@@ -97,19 +97,24 @@ func (m *modeler) flow(service int32, start *Fact, steps []system.Step) {
 	project, facts := m.project(service), make([]*Fact, len(steps))
 	for i := range steps {
 		step := &steps[i]
+		link := func(edge Edge) {
+			if m.lacks(edge) { // most lie on many flows, and their evidence is a hash
+				m.Link(edge, m.records.StepEvidence(service, step)...)
+			}
+		}
 		switch {
 		case step.Before < 0:
 			facts[i] = start
 		case pack.IsStore(step):
 			facts[i] = m.symbol(project, "persistence", step.Symbol)
-			m.Link(Edge{facts[step.Before], facts[i], "persistence", step.Site.File, step.Site.Line, step.Confidence}, m.records.StepEvidence(service, step)...)
+			link(Edge{facts[step.Before], facts[i], "persistence", step.Site.File, step.Site.Line, step.Confidence})
 		case i < listedSteps && step.IsDeclared:
 			facts[i] = m.symbol(project, "symbol", step.Symbol)
 			edge := Edge{facts[step.Before], facts[i], "call", step.Site.File, step.Site.Line, step.Confidence}
 			if !step.IsCall && step.Name == steps[step.Before].Name {
 				edge.From, edge.To, edge.Kind, edge.File, edge.Line = edge.To, edge.From, "implements", step.File, step.Line
 			}
-			m.Link(edge, m.records.StepEvidence(service, step)...)
+			link(edge)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"maps"
@@ -21,7 +22,8 @@ var coverageReasons = map[string]string{
 
 // Write writes the document.
 func (ix *Index) Write(out io.Writer) error {
-	w := &jsonw.Writer{Depth: 1, Buf: append(make([]byte, 0, 400*len(ix.facts)+440*len(ix.edges)+128*len(ix.hashes)+4096), "{\n  \"schema_version\": 3"...)}
+	w := jsonw.NewStream(out)
+	w.Depth, w.Buf = 1, append(w.Buf, "{\n  \"schema_version\": 3"...)
 	w.Text("root", ix.root)
 	ix.writeFacts(w)
 	ix.writeEdges(w)
@@ -39,34 +41,49 @@ func (ix *Index) Write(out io.Writer) error {
 	w.Object("source_hashes")
 	for _, source := range ix.hashes {
 		w.HexUnder(source.path, source.hash[:])
+		w.Drain()
 	}
 	w.End()
 	if ix.audit != nil {
-		ix.audit(w)
+		ix.audit(&w.Writer)
 	}
-	_, err := out.Write(append(w.Buf, "\n}\n"...))
-	return err
+	w.Buf = append(w.Buf, "\n}"...)
+	return w.Close()
 }
 
-func writeLine(w *jsonw.Writer, key string, line uint32) {
+func writeLine(w *jsonw.Stream, key string, line uint32) {
 	if line > 0 {
 		w.Int(key, int64(line))
 	}
 }
 
-func writeEvidence(w *jsonw.Writer, ids []string) {
+func writeEvidence(w *jsonw.Stream, ids []string) {
 	if len(ids) > 0 {
 		w.Raw("evidence_ids", `["`+strings.Join(ids, `", "`)+`"]`) // an ID needs no escapes
 	}
 }
 
-func (ix *Index) writeFacts(w *jsonw.Writer) {
+// compareFacts stops at the first field that differs, which cmp.Or would not.
+func compareFacts(a, b *Fact) int {
+	switch {
+	case a.Project != b.Project:
+		return strings.Compare(a.Project, b.Project)
+	case a.Kind != b.Kind:
+		return strings.Compare(a.Kind, b.Kind)
+	case a.Qualified != b.Qualified:
+		return strings.Compare(a.Qualified, b.Qualified)
+	case a.Name != b.Name:
+		return strings.Compare(a.Name, b.Name)
+	case a.File != b.File:
+		return strings.Compare(a.File, b.File)
+	}
+	return cmp.Or(cmp.Compare(a.Line, b.Line), strings.Compare(a.id, b.id))
+}
+
+func (ix *Index) writeFacts(w *jsonw.Stream) {
 	scanner := new(search.Scanner)
 	w.Array("facts")
-	for _, f := range slices.SortedFunc(maps.Values(ix.facts), func(a, b *Fact) int {
-		return cmp.Or(strings.Compare(a.Project, b.Project), strings.Compare(a.Kind, b.Kind), strings.Compare(a.Qualified, b.Qualified),
-			strings.Compare(a.Name, b.Name), strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), strings.Compare(a.id, b.id))
-	}) {
+	for _, f := range slices.SortedFunc(maps.Values(ix.facts), compareFacts) {
 		w.Item()
 		w.Word("id", f.id)
 		w.Optional("project", f.Project)
@@ -83,6 +100,7 @@ func (ix *Index) writeFacts(w *jsonw.Writer) {
 		writeEvidence(w, f.Evidence)
 		w.Optional("search", searchWords(scanner, f))
 		w.End()
+		w.Drain()
 	}
 	w.EndArray()
 }
@@ -98,36 +116,45 @@ func searchWords(scanner *search.Scanner, f *Fact) string {
 	return strings.Join(words, " ")
 }
 
-func (ix *Index) writeEdges(w *jsonw.Writer) {
-	type record struct {
-		citedEdge
-		id, from, to string
-	}
-	records := make([]*record, 0, len(ix.edges))
-	for _, e := range ix.edges {
-		records = append(records, &record{e, schema.PlainID("edge", e.Kind, e.From.id, e.To.id).String(), e.From.label(), e.To.label()})
-	}
-	slices.SortFunc(records, func(a, b *record) int {
-		if a.from != b.from {
-			return strings.Compare(a.from, b.from)
+func (ix *Index) writeEdges(w *jsonw.Stream) {
+	// Each label is compared once, and then stands for its rank.
+	facts := slices.SortedFunc(maps.Values(ix.facts), func(a, b *Fact) int { return strings.Compare(a.label(), b.label()) })
+	for i := 1; i < len(facts); i++ {
+		if facts[i].rank = facts[i-1].rank; facts[i].label() != facts[i-1].label() {
+			facts[i].rank++
 		}
-		return cmp.Or(strings.Compare(a.to, b.to), strings.Compare(a.Kind, b.Kind), strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), strings.Compare(a.id, b.id))
+	}
+	type record struct {
+		*citedEdge
+		id    schema.ID
+		ranks uint64
+	}
+	records := make([]record, 0, len(ix.edges))
+	for _, e := range ix.edges {
+		records = append(records, record{e, schema.PlainID("edge", e.Kind, e.From.id, e.To.id), e.From.rank<<32 | e.To.rank})
+	}
+	slices.SortFunc(records, func(a, b record) int {
+		if a.ranks != b.ranks {
+			return cmp.Compare(a.ranks, b.ranks)
+		}
+		return cmp.Or(strings.Compare(a.Kind, b.Kind), strings.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), bytes.Compare(a.id.Bytes[:], b.id.Bytes[:]))
 	})
 	w.Array("edges")
 	for _, e := range records {
 		w.Item()
-		w.Word("id", e.id)
+		w.Word("id", e.id.String())
 		w.Optional("project", e.From.Project)
 		w.Word("from_fact_id", e.From.id)
 		w.Word("to_fact_id", e.To.id)
-		w.Text("from_label", e.from)
-		w.Text("to_label", e.to)
+		w.Text("from_label", e.From.label())
+		w.Text("to_label", e.To.label())
 		w.Word("kind", e.Kind)
 		w.Optional("file", e.File)
 		writeLine(w, "line", e.Line)
 		w.Optional("confidence", e.Confidence)
 		writeEvidence(w, e.evidence)
 		w.End()
+		w.Drain()
 	}
 	w.EndArray()
 }

@@ -17,101 +17,141 @@ type field struct {
 	key       string
 	index     []int
 	omitEmpty bool
+	// inner has those of the struct that it holds, perhaps in a slice, a map or a pointer.
+	inner *[]field
 }
 
 var (
-	fieldsByType sync.Map // of reflect.Type to []field
+	fieldsByType sync.Map // of reflect.Type to *[]field
 	buffers      = sync.Pool{New: func() any { return new([]byte) }}
 )
 
-type encoder struct {
+// Stream is a Writer whose bytes go out as they gather.
+type Stream struct {
 	Writer
 	out    io.Writer
+	buffer *[]byte
 	err    error
-	fields map[reflect.Type][]field
+}
+
+// NewStream starts a document, which Close ends.
+func NewStream(out io.Writer) *Stream {
+	buffer := buffers.Get().(*[]byte)
+	return &Stream{Writer: Writer{Buf: (*buffer)[:0]}, out: out, buffer: buffer}
+}
+
+// Drain writes what has gathered, if that is enough.
+func (s *Stream) Drain() {
+	if len(s.Buf) >= flushAt && s.out != nil {
+		s.flush()
+	}
+}
+
+func (s *Stream) flush() {
+	if s.err == nil {
+		_, s.err = s.out.Write(s.Buf)
+	}
+	s.Buf = s.Buf[:0]
+}
+
+// Close ends the last line, and returns the first fault of a write.
+func (s *Stream) Close() error {
+	s.Buf = append(s.Buf, '\n')
+	s.flush()
+	*s.buffer = s.Buf
+	buffers.Put(s.buffer)
+	return s.err
 }
 
 // Encode streams a document that is made of structs with json tags, slices, maps
-// from strings and scalars. It writes what encoding/json does when that indents,
+// from strings, pointers and scalars. It writes what encoding/json does when that indents,
 // at several times the speed, except that a nil slice is [].
 func Encode(out io.Writer, document any) error {
-	buffer := buffers.Get().(*[]byte)
-	e := encoder{Writer: Writer{Buf: (*buffer)[:0]}, out: out, fields: map[reflect.Type][]field{}}
-	e.value(reflect.ValueOf(document))
-	e.Buf = append(e.Buf, '\n')
-	e.flush()
-	*buffer = e.Buf
-	buffers.Put(buffer)
-	return e.err
+	s := NewStream(out)
+	s.value(reflect.ValueOf(document), fieldsOf(reflect.TypeOf(document)))
+	return s.Close()
 }
 
-func (e *encoder) flush() {
-	if e.err == nil {
-		_, e.err = e.out.Write(e.Buf)
-	}
-	e.Buf = e.Buf[:0]
+// Record writes, as an item of an array, a value of the kinds that Encode takes.
+func (w *Writer) Record(record any) {
+	s := Stream{Writer: *w}
+	s.next()
+	s.value(reflect.ValueOf(record), fieldsOf(reflect.TypeOf(record)))
+	*w = s.Writer
 }
 
-func (e *encoder) value(v reflect.Value) {
+func (s *Stream) value(v reflect.Value, fields *[]field) {
 	switch kind := v.Kind(); {
 	case kind == reflect.String:
-		e.Buf = append(appendEscaped(append(e.Buf, '"'), v.String()), '"')
+		s.Buf = append(appendEscaped(append(s.Buf, '"'), v.String()), '"')
 	case kind == reflect.Struct:
-		e.object(v)
+		s.object(v, *fields)
 	case kind == reflect.Slice:
-		e.open('[')
-		for i := 0; i < v.Len() && e.err == nil; i++ {
-			e.next()
-			if e.value(v.Index(i)); len(e.Buf) >= flushAt {
-				e.flush()
-			}
+		s.open('[')
+		for i := 0; i < v.Len() && s.err == nil; i++ {
+			s.next()
+			s.value(v.Index(i), fields)
+			s.Drain()
 		}
-		e.close(']')
+		s.close(']')
 	case kind == reflect.Map:
-		e.open('{')
+		s.open('{')
 		for _, key := range slices.SortedFunc(v.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) }) {
-			e.key(string(appendEscaped(nil, key.String())))
-			e.value(v.MapIndex(key))
+			s.key(string(appendEscaped(nil, key.String())))
+			s.value(v.MapIndex(key), fields)
 		}
-		e.close('}')
+		s.close('}')
+	case kind == reflect.Pointer && v.IsNil():
+		s.Buf = append(s.Buf, "null"...)
+	case kind == reflect.Pointer:
+		s.value(v.Elem(), fields)
 	case kind == reflect.Bool:
-		e.Buf = strconv.AppendBool(e.Buf, v.Bool())
+		s.Buf = strconv.AppendBool(s.Buf, v.Bool())
 	case v.CanUint():
-		e.Buf = strconv.AppendUint(e.Buf, v.Uint(), 10)
+		s.Buf = strconv.AppendUint(s.Buf, v.Uint(), 10)
 	case v.CanInt():
-		e.Buf = strconv.AppendInt(e.Buf, v.Int(), 10)
+		s.Buf = strconv.AppendInt(s.Buf, v.Int(), 10)
 	default:
-		e.Buf = strconv.AppendFloat(e.Buf, v.Float(), 'f', -1, 64)
+		s.Buf = strconv.AppendFloat(s.Buf, v.Float(), 'f', -1, 64)
 	}
 }
 
-func (e *encoder) object(v reflect.Value) {
-	fields, known := e.fields[v.Type()]
-	if !known {
-		fields = fieldsOf(v.Type())
-		e.fields[v.Type()] = fields
-	}
-	e.open('{')
+func (s *Stream) object(v reflect.Value, fields []field) {
+	s.open('{')
 	for i := range fields {
 		member := v.FieldByIndex(fields[i].index)
 		if kind := member.Kind(); fields[i].omitEmpty && (member.IsZero() || (kind == reflect.Slice || kind == reflect.Map) && member.Len() == 0) {
 			continue
 		}
-		e.key(fields[i].key)
-		e.value(member)
+		s.key(fields[i].key)
+		s.value(member, fields[i].inner)
 	}
-	e.close('}')
+	s.close('}')
 }
 
-func fieldsOf(record reflect.Type) (fields []field) {
-	if known, ok := fieldsByType.Load(record); ok {
-		return known.([]field)
+// fieldsOf returns those of the struct that a type is or holds, or nil.
+func fieldsOf(of reflect.Type) *[]field {
+	if known, ok := fieldsByType.Load(of); ok {
+		return known.(*[]field)
 	}
-	for _, member := range reflect.VisibleFields(record) {
-		if key, options, _ := strings.Cut(member.Tag.Get("json"), ","); key != "" && key != "-" {
-			fields = append(fields, field{key, member.Index, options == "omitempty"})
+	fields := describe(of, map[reflect.Type]*[]field{})
+	fieldsByType.Store(of, fields)
+	return fields
+}
+
+// describe ends at the types that it has seen, since one may hold itself.
+func describe(of reflect.Type, seen map[reflect.Type]*[]field) *[]field {
+	switch kind := of.Kind(); {
+	case kind == reflect.Slice, kind == reflect.Map, kind == reflect.Pointer:
+		return describe(of.Elem(), seen)
+	case kind == reflect.Struct && seen[of] == nil:
+		fields := new([]field)
+		seen[of] = fields
+		for _, member := range reflect.VisibleFields(of) {
+			if key, options, _ := strings.Cut(member.Tag.Get("json"), ","); key != "" && key != "-" {
+				*fields = append(*fields, field{key, member.Index, options == "omitempty", describe(member.Type, seen)})
+			}
 		}
 	}
-	fieldsByType.Store(record, fields)
-	return fields
+	return seen[of]
 }

@@ -39,7 +39,7 @@ func (p *projector) contextIndex() *agent.Index {
 	}
 	p.addDeclarations(index)
 	index.Audit(p.auditSources, false)
-	index.AddSystem(p.options.System, records.New(p.options.System, records.Options{File: p.fileInfo}), false)
+	index.AddSystem(p.system, records.New(p.system, records.Options{File: p.fileInfo}), false)
 	return index
 }
 

@@ -99,8 +99,8 @@ type finding struct {
 	observed              int
 }
 
-// findings merges the matches that share an ID: equal calls in one file.
-func (p *projector) findings() []*finding {
+// collectFindings merges the matches that share an ID: equal calls in one file.
+func (p *projector) collectFindings() []*finding {
 	byID := map[string]*finding{}
 	for _, capability := range p.capabilities() {
 		if capability.Coverage == schema.Failed {

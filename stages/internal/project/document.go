@@ -64,12 +64,7 @@ func objectDocument(name string, members ...member) document {
 
 // smallDocument is a file that is small enough for reflection.
 func smallDocument[T any](name string, value func() T) document {
-	return document{name: name, whole: func(out io.Writer) error {
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(value())
-	}}
+	return document{name: name, whole: func(out io.Writer) error { return jsonw.Encode(out, value()) }}
 }
 
 // fixedDocument is a file whose JSON does not depend on the project.

@@ -88,6 +88,14 @@ func (p *projector) spellHashes() {
 	}
 }
 
+// hashOf has a table only for a full index, whose records cite every file many times.
+func (p *projector) hashOf(file int32) string {
+	if p.hashes == nil {
+		return hex.EncodeToString(p.Files[file].Source.Hash[:])
+	}
+	return p.hashes[file]
+}
+
 func (p *projector) identifySymbols(index int32) {
 	file := &p.Files[index]
 	p.fileIDs[index] = schema.PlainID("file", file.Source.Path)
@@ -211,7 +219,7 @@ func (p *projector) evidenceAt(at place) evidence {
 func (p *projector) evidenceID(at place) schema.ID { return p.identify(p.evidenceAt(at)) }
 
 func (p *projector) identify(e evidence) schema.ID {
-	return schema.WideID(p.Name, p.Path(e.file), decimal(e.line)+":0-0:0", e.analyzer, e.adapter, e.method, e.reason, p.hashes[e.file])
+	return schema.WideID(p.Name, p.Path(e.file), decimal(e.line)+":0-0:0", e.analyzer, e.adapter, e.method, e.reason, p.hashOf(e.file))
 }
 
 func (p *projector) writeEvidenceIDs(w *jsonw.Writer, at place) {
@@ -233,6 +241,6 @@ func (p *projector) writeEvidence(w *jsonw.Writer, at entry) {
 	w.Optional("adapter", e.adapter)
 	w.Word("method", e.method)
 	w.Word("reason", e.reason)
-	w.Word("source_hash", p.hashes[e.file])
+	w.Word("source_hash", p.hashOf(e.file))
 	w.End()
 }

@@ -15,7 +15,6 @@ import (
 // modeler turns a reconciled project into a system of its modules.
 type modeler struct {
 	*projector
-	system *system.System
 	// serviceOf holds each file's service.
 	serviceOf []int32
 	routes    map[*reconcile.Route]system.Ref
@@ -37,10 +36,11 @@ type storeKey struct {
 
 // Model returns the project as a system, without its matches.
 func Model(project *reconcile.Project) *system.System {
+	own := system.Project{Path: ".", Name: project.Name, Status: system.Indexed, Deployment: project.Deployment}
 	m := &modeler{
-		projector: &projector{Project: project}, routes: map[*reconcile.Route]system.Ref{}, requests: map[*reconcile.Request]system.Ref{},
-		types:  map[typeKey]int32{},
-		system: &system.System{Projects: []system.Project{{Path: ".", Name: project.Name, Status: system.Indexed, Deployment: project.Deployment}}, Settings: project.Settings},
+		projector: &projector{Project: project, system: &system.System{Projects: []system.Project{own}, Settings: project.Settings}},
+		routes:    map[*reconcile.Route]system.Ref{}, requests: map[*reconcile.Request]system.Ref{},
+		types: map[typeKey]int32{},
 	}
 	for _, c := range m.capabilities() {
 		if own := &m.system.Projects[0]; c.SourceClass == "code" {
@@ -75,7 +75,7 @@ func Model(project *reconcile.Project) *system.System {
 
 func (p *projector) storedModel() document {
 	return document{name: system.FileName, whole: func(out io.Writer) error {
-		_, err := out.Write(p.options.System.Encode())
+		_, err := out.Write(p.system.Encode())
 		return err
 	}}
 }
@@ -155,8 +155,11 @@ func (m *modeler) steps(route *reconcile.Route, steps []reconcile.Step) []system
 		record := system.Step{
 			Symbol:     system.Symbol{Place: system.Place{File: m.Path(view.file), Line: view.line}, Owner: view.owner, Name: view.name},
 			IsDeclared: step.Symbol != analyzers.NoSymbol, Kind: view.kind, Before: step.Before, Site: m.place(step.Site),
-			Confidence: ways[step.Via][0], Reason: ways[step.Via][1], Request: m.requests[step.Request],
+			Confidence: ways[step.Via][0], Reason: ways[step.Via][1],
 			IsCall: step.Via == reconcile.ViaCall || step.Via == reconcile.ViaInferredCall, IsQuery: step.Marker != nil,
+		}
+		if step.Request != nil {
+			record.Request = m.requests[step.Request]
 		}
 		if record.IsQuery {
 			store := m.stores[storeKey{m.serviceOf[view.file], view.owner}]

@@ -3,34 +3,39 @@ package project
 import (
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/goregraph/goregraph/artifacts/graph"
 	"github.com/goregraph/goregraph/artifacts/page"
-	"github.com/goregraph/goregraph/bus"
 	"github.com/goregraph/goregraph/stages/internal/source"
 	"github.com/goregraph/goregraph/stages/internal/stored"
 	"github.com/goregraph/goregraph/stages/internal/workspace/files"
 )
 
-// pageDocuments writes the Code Explorer's assets, and returns them with the page that describes them.
-func (p *projector) pageDocuments(b *bus.Bus, stage *bus.Stage, system *files.Source) (documents []document, err error) {
+// pageDocuments are the Code Explorer's assets, and the page that describes them.
+func (p *projector) pageDocuments(system *files.Source) (documents []document) {
 	if !p.options.Dashboard || p.options.Only != "" {
-		return nil, nil
+		return nil
 	}
-	runs := make([]page.Run, stored.SegmentCount(len(p.Files)))
-	for i := range runs {
-		documents = append(documents, document{name: page.AssetName(".", i), made: func() error { return nil }})
+	assets := make([]func() (page.Run, error), stored.SegmentCount(len(p.Files)))
+	for i := range assets {
+		assets[i] = sync.OnceValues(func() (page.Run, error) {
+			defer p.options.TimePage(time.Now())
+			return p.codeAsset(i)
+		})
+		documents = append(documents, document{name: page.AssetName(".", i), made: func() error { _, err := assets[i](); return err }})
 	}
-	err = bus.Each(b, stage, len(runs), func(i int) (err error) {
-		defer p.options.TimePage(time.Now())
-		runs[i], err = p.codeAsset(i)
-		return err
-	})
-	if err != nil || p.options.IsMember {
-		return documents, err
+	if p.options.IsMember {
+		return documents
 	}
-	return append(documents, document{name: page.FileName, whole: func(out io.Writer) error {
+	return append(documents, document{name: page.FileName, whole: func(out io.Writer) (err error) {
+		runs := make([]page.Run, len(assets))
+		for i, asset := range assets {
+			if runs[i], err = asset(); err != nil {
+				return err
+			}
+		}
 		defer p.options.TimePage(time.Now())
 		tooling := p.tooling.Tooling()
 		return system.ProjectPage(out, p.options.OutputDir, page.Project{
@@ -39,7 +44,7 @@ func (p *projector) pageDocuments(b *bus.Bus, stage *bus.Stage, system *files.So
 				return page.Skipped{Path: entry.Path, Reason: string(entry.Skip), Detail: entry.Detail}
 			}),
 		})
-	}}), nil
+	}})
 }
 
 // codeAsset adopts or writes the asset of one segment's files.

@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/goregraph/goregraph/artifacts/graph"
@@ -23,8 +24,8 @@ import (
 
 // Options say what to write, and what the bookkeeping files record.
 type Options struct {
-	// System is the project's model, with its matches.
-	System            *system.System
+	// Match finds the provider of each call of the project's model.
+	Match             func(*system.System) error
 	Layout            schema.Layout
 	EditorURLTemplate string
 	Agent, Dashboard  bool
@@ -52,48 +53,57 @@ type Options struct {
 type projector struct {
 	*reconcile.Project
 	options Options
+	system  *system.System
 	// runs cut the files, in path order, into stretches of about equal work.
 	runs []run
 	// symbolIDs holds, by file and symbol, the declaration's ID or else the plain one.
 	symbolIDs [][]schema.ID
 	fileIDs   []schema.ID
-	hashes    []string // in hex, by file
+	hashes    []string // in hex, by file; see hashOf
 	sorted    [listCount][]entry
 	// clashes are the call edges whose ID an earlier edge has taken.
 	clashes map[place]bool
 	compact []graph.Encoded
+	// isRevisionRefused says that the earlier graph could not be revised after all.
+	isRevisionRefused bool
 	// citations holds, by file, the evidence of routes, requests and guards.
 	citations    map[int32][]evidence
 	roles        roles
 	routesByFile map[int32][]*reconcile.Route
 	external     []string // the imported names that are no file, sorted
+	findings     func() []*finding
 	tooling      *tooling.Inventory
 }
 
 // Run writes the files and returns their names by folder, and the time that they record.
 func Run(b *bus.Bus, stage *bus.Stage, project *reconcile.Project, options Options) (written map[string][]string, at string, err error) {
 	p := &projector{Project: project, options: options}
+	p.findings = sync.OnceValue(p.collectFindings)
 	compactGraph, err := p.prepare(b, stage)
 	if err != nil {
 		return nil, "", err
 	}
-	documents := p.indexDocuments()
-	binary := append([]document{compactGraph, p.storedModel()}, p.storedLinks()...)
+	// What takes longest comes first.
+	var documents []document
+	binary := append([]document{p.storedModel()}, p.storedLinks()...)
 	if options.Agent {
-		documents, binary = append(documents, p.agentDocuments()...), append(binary, p.searchSegments()...)
+		documents, binary = p.agentDocuments(), append(binary, p.searchSegments()...)
 	}
+	source, others := p.systemSource(), p.indexDocuments()
 	if options.Dashboard {
-		documents = append(documents, p.reports()...)
+		others = append(others, p.reports()...)
 	}
-	source := p.systemSource()
-	page, err := p.pageDocuments(b, stage, source)
-	if err != nil {
-		return nil, "", err
-	}
-	documents = append(page, p.withSystemFiles(source, documents)...)
+	documents = slices.Concat(documents, p.pageDocuments(source), p.withSystemFiles(source, others))
 	documents = slices.DeleteFunc(documents, func(d document) bool { return options.IsCompact && IsBulk(d.name) })
-	if err := p.write(b, stage, append(binary, documents...)); err != nil {
+	if err := p.write(b, stage, slices.Concat([]document{compactGraph}, binary, documents)); err != nil {
 		return nil, "", err
+	}
+	if p.isRevisionRefused {
+		if err := p.encodeGraph(b, stage, p.fileOrder(cmp.Compare[int32])); err != nil {
+			return nil, "", err
+		} else if err := p.write(b, stage, []document{p.compactGraph()}); err != nil {
+			return nil, "", err
+		}
 	}
 	names := []string{auditFile, freshnessFile}
 	for _, document := range documents {
@@ -107,21 +117,30 @@ func Run(b *bus.Bus, stage *bus.Stage, project *reconcile.Project, options Optio
 
 // prepare makes what the files share, and returns the compact graph.
 func (p *projector) prepare(b *bus.Bus, stage *bus.Stage) (compactGraph document, err error) {
-	p.runs = p.cutIntoRuns(recordsPerPart)
 	p.symbolIDs, p.fileIDs = make([][]schema.ID, len(p.Files)), make([]schema.ID, len(p.Files))
 	p.compact = make([]graph.Encoded, len(p.Files))
-	shared := []func(){p.spellHashes, p.prepareHTTP, func() { p.tooling = p.inventory() }}
-	if !p.options.IsCompact {
-		shared = append(shared, func() { p.external = p.externalNames() })
+	shared := []func(){
+		func() { p.system = Model(p.Project) }, p.prepareHTTP,
+		func() { p.tooling, p.runs = p.inventory(), p.cutIntoRuns(recordsPerPart) },
+	}
+	revision := p.planRevision()
+	if revision != nil {
+		shared = append(shared, revision.open, revision.markDependents)
+	} else if !p.options.IsCompact {
+		shared = append(shared, p.spellHashes, func() { p.external = p.externalNames() })
 	}
 	if err := bus.Each(b, stage, len(shared), func(i int) error { shared[i](); return nil }); err != nil {
 		return compactGraph, err
 	}
-	if !p.options.IsCompact {
+	p.system.Projects[0].OutputDir = p.options.OutputDir
+	switch err := p.options.Match(p.system); {
+	case err != nil:
+		return compactGraph, err
+	case !p.options.IsCompact:
 		return p.compactGraph(), p.sortRecords(b, stage)
-	}
-	if revised, ok, err := p.reviseGraph(b, stage); ok || err != nil {
-		return revised, err
+	case revision != nil && revision.old != nil:
+		files := revision.outdatedFiles()
+		return revision.document(files), p.encodeGraph(b, stage, files)
 	}
 	return p.compactGraph(), p.encodeGraph(b, stage, p.fileOrder(cmp.Compare[int32]))
 }

@@ -1,9 +1,7 @@
 package project
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -15,17 +13,7 @@ import (
 // reflected returns the parts that write one record per item by reflection, for
 // lists that grow with the routes and not with the source.
 func reflected[T, Record any](items []T, record func(T) Record) []part {
-	return perItem(items, func(w *jsonw.Writer, item T) {
-		indent := strings.Repeat("  ", w.Depth)
-		out := bytes.NewBuffer(append(append(w.Buf, ",\n"...), indent...))
-		encoder := json.NewEncoder(out)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent(indent, "  ")
-		if err := encoder.Encode(record(item)); err != nil {
-			panic(err) // the records hold nothing that JSON cannot spell
-		}
-		w.Buf = bytes.TrimSuffix(out.Bytes(), []byte("\n"))
-	})
+	return perItem(items, func(w *jsonw.Writer, item T) { w.Record(record(item)) })
 }
 
 func mapped[T, Record any](items []T, record func(T) Record) []Record {

@@ -35,6 +35,9 @@ func (p *projector) collectRoles() {
 
 // roleAround returns the component kind of the type that declares a symbol, or "".
 func (p *projector) roleAround(id analyzers.SymbolID) string {
+	if len(p.roles.ofType) == 0 {
+		return ""
+	}
 	for id.Index != analyzers.TopLevel && !p.Symbol(id).IsType {
 		id.Index = p.Symbol(id).Parent
 	}

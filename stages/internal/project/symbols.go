@@ -17,7 +17,7 @@ func (p *projector) writeFile(w *jsonw.Writer, index int32) {
 	w.Text("path", file.Path)
 	w.Word("language", file.Language)
 	w.Int("size", file.Size)
-	w.Word("hash", p.hashes[index])
+	w.Word("hash", p.hashOf(index))
 	w.Word("kind", schema.FileKind(file.Path))
 	w.End()
 }

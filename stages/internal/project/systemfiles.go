@@ -11,7 +11,7 @@ import (
 )
 
 func (p *projector) systemSource() *files.Source {
-	model := p.options.System
+	model := p.system
 	return files.New(files.Source{
 		Name: p.Name, System: model, Records: records.New(model, records.Options{File: p.fileInfo, Layout: p.options.Layout}),
 		Capabilities: p.capabilities(), EditorURLTemplate: p.options.EditorURLTemplate,

@@ -64,8 +64,14 @@ func IsMissed(entry *source.File) bool {
 
 func (p *Project) assessCoverage() {
 	byName := map[string]*Language{}
-	groupsOf := func(file *source.File) (groups []*Language) {
-		for _, name := range []string{file.Language, toolOfManifest[path.Base(file.Path)]} {
+	var groups []*Language
+	groupsOf := func(file *source.File) []*Language {
+		names := [...]string{file.Language, ""}
+		if ClassOf(file.Language) != "code" {
+			names[1] = toolOfManifest[path.Base(file.Path)]
+		}
+		groups = groups[:0]
+		for _, name := range names {
 			if name != "" && byName[name] == nil {
 				byName[name] = &Language{Name: name, Class: ClassOf(name)}
 			}
