@@ -18,6 +18,7 @@ import (
 	"github.com/goregraph/goregraph/artifacts/search"
 	"github.com/goregraph/goregraph/bus"
 	"github.com/goregraph/goregraph/stages/internal/project"
+	"github.com/goregraph/goregraph/stages/internal/reconcile"
 	"github.com/goregraph/goregraph/stages/internal/stored"
 	"github.com/goregraph/goregraph/stages/internal/workspace/files"
 )
@@ -29,7 +30,7 @@ const mostSegments = 1 << 16
 func BinaryFiles(manifest *schema.Manifest) (names []string) {
 	for _, binary := range []*schema.CompactGraph{manifest.CompactGraph, manifest.SystemModel, manifest.Links} {
 		if binary != nil {
-			names = append(names, binary.File)
+			names = append(append(names, binary.File), binary.PartNames()...)
 		}
 	}
 	for i := 0; manifest.Links != nil && i < min(mostSegments, stored.SegmentCount(manifest.Files)); i++ {
@@ -70,12 +71,10 @@ func (p *Project) rewrite(ctx context.Context, outDir string, options Options) (
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.writer.Close()) }()
-	err = s.reproject(ctx, "", func(snapshot *output.Snapshot, written map[string][]string) error {
+	err = s.reproject(ctx, "", func(snapshot *output.Snapshot, linked *reconcile.Project, written map[string][]string) error {
 		result = &Result{Manifest: snapshot.Manifest}
-		result.Manifest.IndexMode, result.Manifest.Workspace = "", nil
-		if s.isCompact() {
-			result.Manifest.IndexMode = string(Compact)
-		}
+		result.Manifest.Workspace = nil
+		s.describeIndex(&result.Manifest, linked)
 		for _, dir := range schema.ProjectionDirs() {
 			if projection := result.Manifest.Projection(dir); written[dir] != nil {
 				projection.Files, result.Written = written[dir], append(result.Written, dir)
@@ -101,7 +100,7 @@ func (p *Project) WriteLeftOut(ctx context.Context, name string, out io.Writer, 
 		return err
 	}
 	defer func() { err = errors.Join(err, s.writer.Close()) }()
-	return s.reproject(ctx, name, func(snapshot *output.Snapshot, _ map[string][]string) error {
+	return s.reproject(ctx, name, func(snapshot *output.Snapshot, _ *reconcile.Project, _ map[string][]string) error {
 		if err := s.writer.Commit(&snapshot.Manifest, time.Now()); err != nil {
 			return err
 		}
@@ -134,7 +133,7 @@ func hasLinks(manifest *schema.Manifest) bool {
 }
 
 // reproject stages all files, or only the named one, from the links in the project's output.
-func (s *scan) reproject(ctx context.Context, only string, finish func(*output.Snapshot, map[string][]string) error) error {
+func (s *scan) reproject(ctx context.Context, only string, finish func(*output.Snapshot, *reconcile.Project, map[string][]string) error) error {
 	snapshot, err := output.Open(s.OutputRoot(), BinaryFiles)
 	if err != nil {
 		return err
@@ -161,6 +160,6 @@ func (s *scan) reproject(ctx context.Context, only string, finish func(*output.S
 		if err != nil {
 			return err
 		}
-		return finish(snapshot, written)
+		return finish(snapshot, linked, written)
 	})
 }

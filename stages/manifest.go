@@ -13,6 +13,7 @@ import (
 	"github.com/goregraph/goregraph/artifacts/search"
 	"github.com/goregraph/goregraph/artifacts/system"
 	"github.com/goregraph/goregraph/stages/internal/gitrepo"
+	"github.com/goregraph/goregraph/stages/internal/project"
 	"github.com/goregraph/goregraph/stages/internal/reconcile"
 	"github.com/goregraph/goregraph/stages/internal/stored"
 )
@@ -26,16 +27,13 @@ func (s *scan) describe(linked *reconcile.Project, written map[string][]string, 
 		Manifest: schema.Manifest{
 			Tool: schema.Tool, Schema: schema.Version, Scope: "project", OutputDir: s.config.Output, ProjectRoot: linked.Name,
 			Files: len(linked.Files), Skipped: linked.SkippedFiles(),
-			CompactGraph: &schema.CompactGraph{File: graph.FileName, FormatVersion: graph.FormatVersion},
 			SystemModel:  &schema.CompactGraph{File: system.FileName, FormatVersion: system.FormatVersion},
 			Links:        &schema.CompactGraph{File: stored.HeadName, FormatVersion: stored.FormatVersion},
 			GenerationID: inputs[:32], BuildIdentity: &identity,
 			AnalysisCoverage: linked.AnalysisCoverage, AnalysisIssues: linked.Issues,
 		},
 	}
-	if s.isCompact() {
-		result.Manifest.IndexMode = string(Compact)
-	}
+	s.describeIndex(&result.Manifest, linked)
 	if repo := gitrepo.Find(s.root); repo != nil {
 		if commit, branch := repo.Head(); commit != "" || branch != "" {
 			result.Manifest.Git = &schema.Git{Commit: commit, Branch: branch}
@@ -63,6 +61,15 @@ func (s *scan) describe(linked *reconcile.Project, written map[string][]string, 
 	}
 	result.CacheHits = max(0, result.CacheHits-result.Parsed)
 	return result
+}
+
+// describeIndex fills in what depends on whether the index is compact.
+func (s *scan) describeIndex(manifest *schema.Manifest, linked *reconcile.Project) {
+	manifest.IndexMode, manifest.CompactGraph = "", &schema.CompactGraph{File: graph.FileName, FormatVersion: graph.FormatVersion}
+	if s.isCompact() {
+		manifest.IndexMode = string(Compact)
+		manifest.CompactGraph.FormatVersion, manifest.CompactGraph.Parts = graph.SplitFormatVersion, len(project.GraphParts(linked))
+	}
 }
 
 func (s *scan) identity(linked *reconcile.Project) schema.BuildIdentity {

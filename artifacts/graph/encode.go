@@ -74,19 +74,20 @@ func keysOf(file *File) []key {
 
 // Write writes the graph of the files, which an ID's File indexes.
 func Write(out io.Writer, files []Encoded) error {
+	if err := writeHead(out, FormatVersion, files); err != nil {
+		return err
+	}
+	return writeSections(out, files)
+}
+
+func writeHead(out io.Writer, version uint32, files []Encoded) error {
 	rows := make([]directoryRow, len(files))
 	for i := range files {
 		rows[i] = files[i].row
 	}
 	directory := encodeBlock(rows, (*wire).directoryRow)
 	table, bucketBits := encodeTable(files)
-	pieces := [][]byte{encodeHeader(bucketBits, len(directory), len(table)), directory, table}
-	for kind := range blockKinds {
-		for i := range files {
-			pieces = append(pieces, files[i].blocks[kind])
-		}
-	}
-	for _, piece := range pieces {
+	for _, piece := range [][]byte{encodeHeader(version, bucketBits, len(directory), len(table)), directory, table} {
 		if _, err := out.Write(piece); err != nil {
 			return err
 		}
@@ -94,8 +95,19 @@ func Write(out io.Writer, files []Encoded) error {
 	return nil
 }
 
-func encodeHeader(bucketBits uint32, directorySize, tableSize int) []byte {
-	header := binary.LittleEndian.AppendUint32([]byte(magic), FormatVersion)
+func writeSections(out io.Writer, files []Encoded) error {
+	for kind := range blockKinds {
+		for i := range files {
+			if _, err := out.Write(files[i].blocks[kind]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func encodeHeader(version, bucketBits uint32, directorySize, tableSize int) []byte {
+	header := binary.LittleEndian.AppendUint32([]byte(magic), version)
 	header = binary.LittleEndian.AppendUint32(header, bucketBits)
 	header = binary.LittleEndian.AppendUint64(header, uint64(directorySize))
 	return seal(binary.LittleEndian.AppendUint64(header, uint64(tableSize)))

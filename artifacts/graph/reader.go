@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/goregraph/goregraph/artifacts/schema"
@@ -22,6 +23,7 @@ type Graph struct {
 
 	in         io.ReaderAt
 	size       int64
+	parts      []*os.File // of a split graph
 	bucketBits uint32
 	tableAt    int64
 	directory  []byte
@@ -38,16 +40,25 @@ type Graph struct {
 	err     error
 }
 
-// Open reads the header and the list of files.
+// Open reads the header and the list of files of a graph in one file.
 func Open(in io.ReaderAt, size int64) (*Graph, error) {
-	g := &Graph{in: in, size: size, symbols: map[int32][]Symbol{}, edges: map[int32][]Edge{}, peeked: map[int32]bool{}}
+	g, isSplit, err := openHead(in, size)
+	if isSplit {
+		return nil, errors.New("the compact graph is split into parts, which only OpenFiles reads")
+	}
+	return g, err
+}
+
+func openHead(in io.ReaderAt, size int64) (g *Graph, isSplit bool, err error) {
+	g = &Graph{in: in, size: size, symbols: map[int32][]Symbol{}, edges: map[int32][]Edge{}, peeked: map[int32]bool{}}
 	header, ok := unseal(g.read(0, int64(headerSize)))
 	if !ok || string(header[:len(magic)]) != magic {
-		return nil, g.fail(ErrDamaged)
+		return nil, false, g.fail(ErrDamaged)
 	}
 	header = header[len(magic):]
-	if version := binary.LittleEndian.Uint32(header); version != FormatVersion {
-		return nil, fmt.Errorf("the compact graph has format %d, but this version reads format %d", version, FormatVersion)
+	version := binary.LittleEndian.Uint32(header)
+	if isSplit = version == SplitFormatVersion; !isSplit && version != FormatVersion {
+		return nil, false, fmt.Errorf("the compact graph has format %d, but this version reads formats %d and %d", version, FormatVersion, SplitFormatVersion)
 	}
 	g.bucketBits = binary.LittleEndian.Uint32(header[4:])
 	g.tableAt = int64(headerSize) + int64(binary.LittleEndian.Uint64(header[8:]))
@@ -68,10 +79,13 @@ func Open(in io.ReaderAt, size int64) (*Graph, error) {
 			g.offsets[kind] = append(g.offsets[kind], offset)
 		}
 	}
-	if !ok || g.err != nil || offset != size || g.bucketBits > 40 {
-		return nil, g.fail(ErrDamaged)
+	if isSplit {
+		offset = g.offsets[0][0]
 	}
-	return g, nil
+	if !ok || g.err != nil || offset != size || g.bucketBits > 40 {
+		return nil, false, g.fail(ErrDamaged)
+	}
+	return g, isSplit, nil
 }
 
 // Err returns the first fault that a read met.
@@ -110,20 +124,19 @@ func readBlockInto[T any](g *Graph, buffer []T, kind int, file int32, move func(
 		_ = g.fail(ErrDamaged)
 		return nil
 	}
-	start, end := g.offsets[kind][file], g.offsets[kind][file+1]
 	var block []byte
 	if kind == edgeBlock { // edges hold no strings, so their bytes can be reused
-		g.edgeBytes = g.readInto(g.edgeBytes, start, end)
+		g.edgeBytes = g.block(g.edgeBytes, kind, file)
 		block = g.edgeBytes
 	} else {
-		block = g.read(start, end)
+		block = g.block(nil, kind, file)
 	}
 	records, ok := decodeBlockInto(buffer, block, move)
 	for i := 0; ok && i < len(records); i++ {
 		ok = valid(&records[i])
 	}
 	if !ok {
-		_ = g.fail(ErrDamaged)
+		g.failIn(file, ErrDamaged)
 		return nil
 	}
 	return records

@@ -1,33 +1,37 @@
 package graph
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"io"
 	"maps"
 	"math/bits"
 	"os"
 	"slices"
 )
 
-// Revision is a graph in which some files' records are replaced. Writing it
-// copies all else from the old file, and gives the bytes that Write would.
+// Revision is a split graph in which some files' records are replaced. Writing it
+// copies all else from the old files, and gives the bytes that WriteHead and WritePart would.
 type Revision struct {
 	old     *Graph
-	file    *os.File
+	head    *os.File
 	changed map[int32]Encoded
+	// files are the keys of changed, in order.
+	files []int32
 	// buckets holds the new content of those that change.
 	buckets map[uint64][]byte
 }
 
-// ErrTableResized means that the changes call for a table of another size, which only Write makes.
+// ErrTableResized means that the changes call for a table of another size, which only WriteHead makes.
 var ErrTableResized = errors.New("the graph's table changes its size")
 
-// Revise prepares to replace the records of some files of a graph that was opened on file.
-func Revise(old *Graph, file *os.File, changed map[int32]Encoded) (*Revision, error) {
+// Revise prepares to replace the records of some files of a split graph.
+func Revise(old *Graph, changed map[int32]Encoded) (*Revision, error) {
+	head, isFile := old.in.(*os.File)
+	if !isFile || old.parts == nil {
+		return nil, errors.New("only a split graph can be revised")
+	}
 	type edit struct {
 		posting uint64
 		adds    bool
@@ -56,7 +60,7 @@ func Revise(old *Graph, file *os.File, changed map[int32]Encoded) (*Revision, er
 	if old.err == nil && uint32(bits.Len64(uint64(total/postingsPerBucket))) != old.bucketBits {
 		return nil, ErrTableResized
 	}
-	r := &Revision{old: old, file: file, changed: changed, buckets: map[uint64][]byte{}}
+	r := &Revision{old: old, head: head, changed: changed, files: slices.Sorted(maps.Keys(changed)), buckets: map[uint64][]byte{}}
 	for bucket, wanted := range edits {
 		var postings []uint64
 		for stored := range slices.Chunk(old.bucket(bucket), postingSize) {
@@ -90,18 +94,16 @@ func (g *Graph) HasRoutes(file int32) bool {
 // holdsAlready reports whether a file's records are these.
 func (g *Graph) holdsAlready(file int32, encoded Encoded) bool {
 	for kind, offsets := range g.offsets {
-		if offsets[file+1]-offsets[file] != int64(len(encoded.blocks[kind])) || !bytes.Equal(g.read(offsets[file], offsets[file+1]), encoded.blocks[kind]) {
+		if offsets[file+1]-offsets[file] != int64(len(encoded.blocks[kind])) || !bytes.Equal(g.block(nil, kind, file), encoded.blocks[kind]) {
 			return false
 		}
 	}
 	return g.Files[file] == encoded.row.FileInfo
 }
 
-// Write writes the revised graph.
-func (r *Revision) Write(out *os.File) error {
-	old := r.old
-	changedFiles := slices.Sorted(maps.Keys(r.changed))
-	directory := r.directory(changedFiles)
+// WriteHead writes the revised head.
+func (r *Revision) WriteHead(out *os.File) error {
+	old, directory := r.old, r.directory()
 	bounds := old.read(old.tableAt, old.tableAt+(1<<old.bucketBits+1)*8)
 	if old.err != nil {
 		return old.err
@@ -115,26 +117,42 @@ func (r *Revision) Write(out *os.File) error {
 			shift, waiting = shift+int64(len(r.buckets[bucket]))-(boundAt(bucket+1)-boundAt(bucket)), waiting[1:]
 		}
 	}
-	s := splicer{from: r.file, to: out, buffered: bufio.NewWriterSize(out, 256<<10), at: old.tableAt + int64(len(bounds))}
-	s.write(encodeHeader(old.bucketBits, len(directory), int(old.offsets[0][0]-old.tableAt+shift)), directory, moved)
+	s := newSplicer(r.head, out, old.tableAt+int64(len(bounds)))
+	s.write(encodeHeader(SplitFormatVersion, old.bucketBits, len(directory), int(old.offsets[0][0]-old.tableAt+shift)), directory, moved)
 	for _, bucket := range changedBuckets {
 		s.replace(old.tableAt+boundAt(bucket), old.tableAt+boundAt(bucket+1), r.buckets[bucket])
 	}
-	for kind, offsets := range old.offsets {
-		for _, index := range changedFiles {
-			s.replace(offsets[index], offsets[index+1], r.changed[index].blocks[kind])
-		}
-	}
-	s.replace(old.size, old.size, nil)
-	return cmp.Or(s.err, s.buffered.Flush())
+	return s.finish(old.size)
 }
 
-func (r *Revision) directory(changedFiles []int32) []byte {
+func (r *Revision) filesOf(part int) []int32 {
+	start, end := rangeOfPart(part, len(r.old.Files))
+	first, _ := slices.BinarySearch(r.files, int32(start))
+	last, _ := slices.BinarySearch(r.files, int32(end))
+	return r.files[first:last]
+}
+
+// Touches reports whether a part holds a replaced file.
+func (r *Revision) Touches(part int) bool { return len(r.filesOf(part)) > 0 }
+
+// WritePart writes a revised part.
+func (r *Revision) WritePart(out *os.File, part int) error {
+	s := newSplicer(r.old.parts[part], out, 0)
+	for kind := range blockKinds {
+		for _, index := range r.filesOf(part) {
+			_, start, end := r.old.placeInPart(kind, index)
+			s.replace(start, end, r.changed[index].blocks[kind])
+		}
+	}
+	return s.finish(r.old.sectionAt(part, blockKinds))
+}
+
+func (r *Revision) directory() []byte {
 	old := r.old.directory[:len(r.old.directory)-checksumSize]
 	w, count := wire{out: make([]byte, 0, len(old)+len(old)/16)}, int64(len(r.old.Files))
 	number(&w, &count)
 	copied := len(w.out)
-	for _, index := range changedFiles {
+	for _, index := range r.files {
 		if index > 0 {
 			w.out = append(w.out, old[copied:len(old)-int(r.old.rowEnds[index-1])]...)
 		}
@@ -143,47 +161,4 @@ func (r *Revision) directory(changedFiles []int32) []byte {
 		copied = len(old) - int(r.old.rowEnds[index])
 	}
 	return seal(append(w.out, old[copied:]...))
-}
-
-// splicer copies a file while it replaces stretches of it, and keeps the first error.
-type splicer struct {
-	from, to *os.File
-	buffered *bufio.Writer
-	at       int64 // in from
-	err      error
-}
-
-// The kernel copies a longer stretch faster by itself.
-const longStretch = 128 << 10
-
-func (s *splicer) write(pieces ...[]byte) {
-	for _, piece := range pieces {
-		if s.err == nil {
-			_, s.err = s.buffered.Write(piece)
-		}
-	}
-}
-
-func (s *splicer) replace(start, end int64, content []byte) {
-	size, copied := start-s.at, int64(0)
-	switch {
-	case s.err != nil:
-	case size < longStretch:
-		stretch := append(s.buffered.AvailableBuffer(), make([]byte, max(0, size))...)
-		count, _ := s.from.ReadAt(stretch, s.at)
-		copied = int64(count)
-		s.write(stretch)
-	default:
-		if s.err = s.buffered.Flush(); s.err == nil {
-			_, s.err = s.from.Seek(s.at, io.SeekStart)
-		}
-		if s.err == nil {
-			copied, s.err = s.to.ReadFrom(io.LimitReader(s.from, size))
-		}
-	}
-	if s.err == nil && copied != size {
-		s.err = ErrDamaged
-	}
-	s.write(content)
-	s.at = end
 }

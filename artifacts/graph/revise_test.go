@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -30,35 +33,42 @@ func TestARevisionHasTheBytesOfANewGraph(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		files := make([]Encoded, rapid.IntRange(1, 12).Draw(t, "files"))
+		// Those in between are bare, so that the drawn ones lie in several parts and at their borders.
+		places := rapid.SliceOfNDistinct(rapid.SampledFrom([]int{0, 1, 7, 510, 511, 512, 513, 1023, 1024, 1100}), 1, 10, rapid.ID).Draw(t, "places")
+		files := make([]Encoded, slices.Max(places)+1)
 		for i := range files {
-			files[i] = drawFile(t, string(rune('a'+i)), int32(len(files)))
+			if files[i] = Encode(&File{FileInfo: FileInfo{Path: strconv.Itoa(i)}}); slices.Contains(places, i) {
+				files[i] = drawFile(t, strconv.Itoa(i), int32(len(files)))
+			}
 		}
-		var before, want bytes.Buffer
-		must(Write(&before, files))
-		must(os.WriteFile(filepath.Join(dir, "old"), before.Bytes(), 0o666))
+		old, closeAll, err := openStored(dir, splitOf(files))
+		must(err)
+		defer closeAll()
 		changed := map[int32]Encoded{}
-		for _, i := range rapid.SliceOfN(rapid.IntRange(0, len(files)-1), 0, 3).Draw(t, "changed") {
+		for _, i := range rapid.SliceOfN(rapid.SampledFrom(places), 0, 3).Draw(t, "changed") {
 			files[i] = drawFile(t, files[i].row.Path, int32(len(files)))
 			changed[int32(i)] = files[i]
 		}
-		must(Write(&want, files))
-
-		in, err := os.Open(filepath.Join(dir, "old"))
-		must(err)
-		defer in.Close()
-		old, err := Open(in, int64(before.Len()))
-		must(err)
-		revision, err := Revise(old, in, changed)
+		revision, err := Revise(old, changed)
 		if errors.Is(err, ErrTableResized) {
 			return
 		}
 		must(err)
-		out, err := os.Create(filepath.Join(dir, "new"))
-		must(err)
-		must(errors.Join(revision.Write(out), out.Close()))
-		if got, _ := os.ReadFile(out.Name()); !bytes.Equal(got, want.Bytes()) {
-			t.Fatal("the revision differs")
+		want := splitOf(files)
+		for part, name := range append(PartNames(len(files)), FileName) {
+			out, err := os.Create(filepath.Join(dir, "new"))
+			must(err)
+			if name == FileName {
+				must(revision.WriteHead(out))
+			} else if must(revision.WritePart(out, part)); !revision.Touches(part) {
+				if before, _ := os.ReadFile(filepath.Join(dir, path.Base(name))); !bytes.Equal(before, want[name]) {
+					t.Fatalf("%s has changed, and is not touched", name)
+				}
+			}
+			must(out.Close())
+			if got, _ := os.ReadFile(out.Name()); !bytes.Equal(got, want[name]) {
+				t.Fatalf("the revision of %s differs", name)
+			}
 		}
 		revised += len(changed)
 	})

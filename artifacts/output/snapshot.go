@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/goregraph/goregraph/artifacts/schema"
@@ -31,7 +32,7 @@ type Snapshot struct {
 }
 
 // Open reads the manifest of a root and opens the files that pick names, all of
-// one generation.
+// one generation. The compact graph comes with its parts.
 func Open(root string, pick func(*schema.Manifest) []string) (*Snapshot, error) {
 	for tries := 0; ; tries++ {
 		snapshot, settled, err := tryOpen(root, pick)
@@ -73,7 +74,11 @@ func tryOpen(root string, pick func(*schema.Manifest) []string) (snapshot *Snaps
 		return nil, false, fmt.Errorf("%s: written by %q in schema %d, but only schema %d of %s is supported",
 			manifest.Name(), found.Tool, found.Schema, schema.Version, schema.Tool)
 	}
-	for _, name := range pick(&snapshot.Manifest) {
+	names := pick(&snapshot.Manifest)
+	if split := snapshot.Manifest.CompactGraph; split != nil && slices.Contains(names, split.File) {
+		names = slices.Concat(names, split.PartNames())
+	}
+	for _, name := range names {
 		if !filepath.IsLocal(filepath.FromSlash(name)) {
 			snapshot.faults[name] = fmt.Errorf("%s: the manifest names a file outside the output", name)
 		} else if snapshot.files[name] == nil {

@@ -3,7 +3,6 @@ package pack
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -198,7 +197,7 @@ func isBelow(root, path string) bool {
 // add takes over the member's snapshot, even if it fails.
 func (ix *Index) add(m *member, decode source.Decoder) (err error) {
 	ix.members = append(ix.members, m)
-	if m.graph, err = openPart(m.snapshot, graph.FileName, graph.Open); err != nil {
+	if m.graph, err = graph.OpenFiles(m.snapshot.File); err != nil {
 		return err
 	}
 	if m.source, err = source.Open(m.root, decode); err != nil {
@@ -207,7 +206,7 @@ func (ix *Index) add(m *member, decode source.Decoder) (err error) {
 	m.first, m.firstSegment = int32(len(ix.documents)), len(ix.segments)
 	ix.documents = slices.Grow(ix.documents, len(m.graph.Files))
 	for _, name := range search.SegmentNames(m.snapshot.Manifest.Agent.SearchSegments) {
-		opened, err := openPart(m.snapshot, name, search.Open)
+		opened, err := openSegment(m.snapshot, name)
 		if err != nil {
 			return err
 		}
@@ -220,7 +219,7 @@ func (ix *Index) add(m *member, decode source.Decoder) (err error) {
 	return nil
 }
 
-func openPart[T any](snapshot *output.Snapshot, name string, open func(io.ReaderAt, int64) (*T, error)) (*T, error) {
+func openSegment(snapshot *output.Snapshot, name string) (*search.Segment, error) {
 	file, err := snapshot.File(name)
 	if err != nil {
 		return nil, err
@@ -229,7 +228,7 @@ func openPart[T any](snapshot *output.Snapshot, name string, open func(io.Reader
 	if err != nil {
 		return nil, err
 	}
-	part, err := open(file, info.Size())
+	part, err := search.Open(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
@@ -239,7 +238,7 @@ func openPart[T any](snapshot *output.Snapshot, name string, open func(io.Reader
 // Verify reads all of the search index in a snapshot that was opened with its segments, and returns the first fault.
 func Verify(snapshot *output.Snapshot) error {
 	for _, name := range search.SegmentNames(snapshot.Manifest.Agent.SearchSegments) {
-		opened, err := openPart(snapshot, name, search.Open)
+		opened, err := openSegment(snapshot, name)
 		if err != nil {
 			return err
 		} else if err := opened.Verify(); err != nil {

@@ -3,6 +3,11 @@
 // or stored. The bulk files are streamed and have no type here.
 package schema
 
+import (
+	"fmt"
+	"strings"
+)
+
 // Version is the output schema, and Tool the name that a manifest carries.
 const (
 	Version = 3
@@ -73,6 +78,19 @@ type Projection struct {
 type CompactGraph struct {
 	File          string `json:"file"`
 	FormatVersion int    `json:"format_version"`
+	// Parts counts the further files without which it cannot be read.
+	Parts int `json:"parts,omitempty"`
+}
+
+// maxParts keeps a damaged manifest from exhausting the memory.
+const maxParts = 1 << 16
+
+// PartNames returns such as index/graph-000.bin for index/graph.bin.
+func (c CompactGraph) PartNames() (names []string) {
+	for i := range min(c.Parts, maxParts) {
+		names = append(names, fmt.Sprintf("%s-%03d.bin", strings.TrimSuffix(c.File, ".bin"), i))
+	}
+	return names
 }
 
 // Overlay says that a workspace has written its findings into a project's output.

@@ -130,17 +130,9 @@ func (v *View) Graphs() (graphs []*graph.Graph, err error) {
 
 // OpenGraph opens the graph of a snapshot that was opened with it.
 func OpenGraph(snapshot *output.Snapshot) (*ProjectOutput, error) {
-	file, err := snapshot.File(graph.FileName)
+	compact, err := graph.OpenFiles(snapshot.File)
 	if err != nil {
 		return nil, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	compact, err := graph.Open(file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return &ProjectOutput{Snapshot: snapshot, Graph: compact}, nil
 }

@@ -1,11 +1,12 @@
 package main
 
 import (
+	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync/atomic"
 
 	"github.com/goregraph/goregraph/artifacts/graph"
@@ -47,9 +48,13 @@ var expectedHeap atomic.Int64
 // expectLinks makes that room for the links and the system of a project's output, which a scan holds if it goes on from there.
 func expectLinks(project *stages.Project) {
 	var size int64
-	for name, heapPerByte := range map[string]int64{graph.FileName: 4, system.FileName: 32} {
-		if info, err := os.Stat(filepath.Join(project.OutputRoot(), name)); err == nil {
-			size += heapPerByte * info.Size()
+	for pattern, heapPerByte := range map[string]int64{strings.Replace(graph.FileName, ".", "*.", 1): 4, system.FileName: 32} {
+		root := os.DirFS(project.OutputRoot())
+		names, _ := fs.Glob(root, pattern) // the patterns are sound
+		for _, name := range names {
+			if info, err := fs.Stat(root, name); err == nil {
+				size += heapPerByte * info.Size()
+			}
 		}
 	}
 	if size > 0 {

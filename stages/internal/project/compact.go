@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goregraph/goregraph/analyzers"
 	"github.com/goregraph/goregraph/analyzers/web"
@@ -105,7 +106,7 @@ func (p *projector) compactEdges(index int32) ([]graph.Edge, []graph.OpenCall) {
 
 // skippedInGraph returns the skipped entries that a query has to know: those that
 // may hide calls, and those that discovery alone would take for new files.
-func (p *projector) skippedInGraph() (infos []graph.FileInfo) {
+func skippedInGraph(p *reconcile.Project) (infos []graph.FileInfo) {
 	for _, entry := range p.Skipped {
 		if info := skippedInfo(entry); info.Gap != "" || entry.Skip == discover.Binary || entry.Skip == discover.Unreadable {
 			infos = append(infos, info)
@@ -122,12 +123,22 @@ func skippedInfo(entry *source.File) graph.FileInfo {
 	return info
 }
 
-func (p *projector) compactGraph() document {
-	return document{name: graph.FileName, whole: func(out io.Writer) error {
-		files := p.compact
-		for _, info := range p.skippedInGraph() {
-			files = append(files, graph.Encode(&graph.File{FileInfo: info}))
-		}
-		return graph.Write(out, files)
-	}}
+// GraphParts names those of a compact index's graph.
+func GraphParts(p *reconcile.Project) []string {
+	return graph.PartNames(len(p.Files) + len(skippedInGraph(p)))
+}
+
+// compactGraph is split in a compact index, where an edit must not cost a copy of it all.
+func (p *projector) compactGraph() []document {
+	files := sync.OnceValue(func() []graph.Encoded {
+		return append(slices.Clip(p.compact), mapped(skippedInGraph(p.Project), func(info graph.FileInfo) graph.Encoded { return graph.Encode(&graph.File{FileInfo: info}) })...)
+	})
+	if !p.options.IsCompact {
+		return []document{{name: graph.FileName, whole: func(out io.Writer) error { return graph.Write(out, files()) }}}
+	}
+	documents := []document{{name: graph.FileName, whole: func(out io.Writer) error { return graph.WriteHead(out, files()) }}}
+	for i, name := range GraphParts(p.Project) {
+		documents = append(documents, document{name: name, whole: func(out io.Writer) error { return graph.WritePart(out, files(), i) }})
+	}
+	return documents
 }

@@ -95,13 +95,13 @@ func Run(b *bus.Bus, stage *bus.Stage, project *reconcile.Project, options Optio
 	}
 	documents = slices.Concat(documents, p.pageDocuments(source), p.withSystemFiles(source, others))
 	documents = slices.DeleteFunc(documents, func(d document) bool { return options.IsCompact && IsBulk(d.name) })
-	if err := p.write(b, stage, slices.Concat([]document{compactGraph}, binary, documents)); err != nil {
+	if err := p.write(b, stage, slices.Concat(compactGraph, binary, documents)); err != nil {
 		return nil, "", err
 	}
 	if p.isRevisionRefused {
 		if err := p.encodeGraph(b, stage, p.fileOrder(cmp.Compare[int32])); err != nil {
 			return nil, "", err
-		} else if err := p.write(b, stage, []document{p.compactGraph()}); err != nil {
+		} else if err := p.write(b, stage, p.compactGraph()); err != nil {
 			return nil, "", err
 		}
 	}
@@ -116,7 +116,7 @@ func Run(b *bus.Bus, stage *bus.Stage, project *reconcile.Project, options Optio
 }
 
 // prepare makes what the files share, and returns the compact graph.
-func (p *projector) prepare(b *bus.Bus, stage *bus.Stage) (compactGraph document, err error) {
+func (p *projector) prepare(b *bus.Bus, stage *bus.Stage) (compactGraph []document, err error) {
 	p.symbolIDs, p.fileIDs = make([][]schema.ID, len(p.Files)), make([]schema.ID, len(p.Files))
 	p.compact = make([]graph.Encoded, len(p.Files))
 	shared := []func(){
@@ -130,17 +130,17 @@ func (p *projector) prepare(b *bus.Bus, stage *bus.Stage) (compactGraph document
 		shared = append(shared, p.spellHashes, func() { p.external = p.externalNames() })
 	}
 	if err := bus.Each(b, stage, len(shared), func(i int) error { shared[i](); return nil }); err != nil {
-		return compactGraph, err
+		return nil, err
 	}
 	p.system.Projects[0].OutputDir = p.options.OutputDir
 	switch err := p.options.Match(p.system); {
 	case err != nil:
-		return compactGraph, err
+		return nil, err
 	case !p.options.IsCompact:
 		return p.compactGraph(), p.sortRecords(b, stage)
 	case revision != nil && revision.old != nil:
 		files := revision.outdatedFiles()
-		return revision.document(files), p.encodeGraph(b, stage, files)
+		return []document{revision.document(files)}, p.encodeGraph(b, stage, files)
 	}
 	return p.compactGraph(), p.encodeGraph(b, stage, p.fileOrder(cmp.Compare[int32]))
 }

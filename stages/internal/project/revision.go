@@ -15,7 +15,6 @@ const revisedShare = 8
 // revision makes the compact graph from the earlier one.
 type revision struct {
 	*projector
-	file *os.File
 	// old stays nil if it is of no use.
 	old         *graph.Graph
 	isDependent []bool
@@ -27,19 +26,11 @@ func (p *projector) planRevision() *revision {
 	if !p.options.IsCompact || delta == nil || delta.IsRenumbered || len(delta.Changed) > len(p.Files)/revisedShare+1 {
 		return nil
 	}
-	file, err := p.options.Earlier(graph.FileName)
-	if err != nil {
-		return nil
-	}
-	return &revision{projector: p, file: file}
+	return &revision{projector: p}
 }
 
 func (r *revision) open() {
-	info, err := r.file.Stat()
-	if err != nil {
-		return
-	}
-	if old, err := graph.Open(r.file, info.Size()); err == nil && len(old.Files) >= len(r.Files) && slices.Equal(old.Files[len(r.Files):], r.skippedInGraph()) {
+	if old, err := graph.OpenFiles(r.options.Earlier); err == nil && len(old.Files) >= len(r.Files) && slices.Equal(old.Files[len(r.Files):], skippedInGraph(r.Project)) {
 		r.old = old
 	}
 }
@@ -75,18 +66,29 @@ func (r *revision) document(files []int32) document {
 		for _, i := range files {
 			changed[i] = r.compact[i]
 		}
-		revised, err := graph.Revise(r.old, r.file, changed)
+		revised, err := graph.Revise(r.old, changed)
 		if r.isRevisionRefused = err != nil; r.isRevisionRefused {
 			return nil
-		} else if revised.IsEmpty() {
-			return r.options.Output.Adopt(graph.FileName, r.file)
 		}
-		out, err := r.options.Output.Create(graph.FileName)
-		if err != nil {
-			return err
+		err = r.writeIf(!revised.IsEmpty(), graph.FileName, revised.WriteHead)
+		for part, name := range graph.PartNames(len(r.old.Files)) {
+			if err == nil {
+				err = r.writeIf(revised.Touches(part), name, func(out *os.File) error { return revised.WritePart(out, part) })
+			}
 		}
-		return errors.Join(revised.Write(out), out.Close())
+		return err
 	}}
+}
+
+func (r *revision) writeIf(differs bool, name string, write func(*os.File) error) error {
+	if !differs {
+		return r.adopted(name).made()
+	}
+	out, err := r.options.Output.Create(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(out), out.Close())
 }
 
 // encodeGraph encodes the compact records of some files, with no more IDs than those need.
