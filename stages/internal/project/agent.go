@@ -74,10 +74,15 @@ func (p *projector) addDeclarations(index *agent.Index) {
 		p.linkDeclarations(index, number, facts)
 	}
 	for i := range p.Files {
-		if name := path.Base(p.Files[i].Source.Path); strings.Contains(name, ".stories.") && reconcile.ClassOf(p.Files[i].Source.Language) == "code" {
-			p.addStory(index, &p.Files[i], name)
+		if file := p.Files[i].Source; isStory(file.Path) && reconcile.ClassOf(file.Language) == "code" {
+			p.addStory(index, &p.Files[i], path.Base(file.Path))
 		}
 	}
+}
+
+func isStory(file string) bool {
+	const mark = ".stories."
+	return strings.Contains(file, mark) && strings.Contains(path.Base(file), mark)
 }
 
 func (p *projector) addStory(index *agent.Index, file *reconcile.File, name string) {

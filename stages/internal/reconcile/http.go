@@ -122,10 +122,9 @@ func sortAuth(auth []web.Auth) []web.Auth {
 	})
 }
 
-// mapHTTP joins the findings of all files. It costs a project without any one pass over its files.
-func (p *Project) mapHTTP(b *bus.Bus, stage *bus.Stage) error {
+// collectHTTP joins the findings of all files, and returns the routes of test code.
+func (p *Project) collectHTTP() (testRoutes []web.Route) {
 	var all web.Findings
-	var testRoutes []web.Route
 	topology := p.Builds.Topology
 	for i := range p.Files {
 		if found := p.Files[i].Web; found != nil {
@@ -150,7 +149,13 @@ func (p *Project) mapHTTP(b *bus.Bus, stage *bus.Stage) error {
 	p.collectRoutes(all.Routes)
 	p.TestRequests = p.collectRequests(all.Requests)
 	p.collectWiring()
-	if p.assessHTTP(); len(p.Routes)+len(p.Requests) == 0 {
+	p.assessHTTP()
+	return testRoutes
+}
+
+// mapHTTP ties requests, tests and flows to the routes.
+func (p *Project) mapHTTP(b *bus.Bus, stage *bus.Stage, testRoutes []web.Route) error {
+	if len(p.Routes)+len(p.Requests) == 0 {
 		return nil
 	}
 	if err := p.matchRequests(b, stage, p.TestRequests); err != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers"
+	"github.com/goregraph/goregraph/analyzers/web"
 	"github.com/goregraph/goregraph/artifacts/schema"
 	"github.com/goregraph/goregraph/artifacts/system"
 	"github.com/goregraph/goregraph/bus"
@@ -111,11 +112,12 @@ func Run(b *bus.Bus, p *Project) error {
 	if err != nil {
 		return err
 	}
-	summaries := []func(){p.countDependents, p.fingerprint, p.assessCoverage}
+	var testRoutes []web.Route
+	summaries := []func(){func() { p.assessCoverage(); testRoutes = p.collectHTTP(); p.modules() }, p.fingerprint, p.countDependents}
 	if err := bus.Each(b, stage, len(summaries), func(i int) error { summaries[i](); return nil }); err != nil {
 		return err
 	}
-	return p.mapHTTP(b, stage)
+	return p.mapHTTP(b, stage, testRoutes)
 }
 
 func (f *File) countOpenCalls() {
