@@ -8,8 +8,12 @@ import (
 	"strings"
 )
 
+const pieceBytes = 256 << 10
+
 type encoder struct {
 	Format
+	// body is the last piece of the values, which follows the full ones. One buffer would be copied as it grows.
+	full    [][]byte
 	body    []byte
 	indexOf map[string]uint64
 	strings []string
@@ -33,8 +37,9 @@ func (f Format) Encode(pointer any) []byte {
 	for _, text := range e.strings {
 		head = append(binary.AppendUvarint(head, uint64(len(text))), text...)
 	}
-	sum := crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, e.body)
-	return slices.Concat(head, e.body, binary.LittleEndian.AppendUint32(nil, sum))
+	out := slices.Concat(slices.Concat([][]byte{head}, e.full, [][]byte{e.body, make([]byte, trailer)})...)
+	end := len(out) - trailer
+	return binary.LittleEndian.AppendUint32(out[:end], crc32.ChecksumIEEE(out[:end]))
 }
 
 func (e *encoder) put(tag, payload uint64) { e.body = binary.AppendUvarint(e.body, payload<<2|tag) }
@@ -113,24 +118,23 @@ func (e *encoder) record(v reflect.Value, at *slot) {
 			at.inner = append(at.inner, slot{name: name})
 		}
 	}
-	// Doubling copies a large body far less often than append would.
-	if cap(e.body)-len(e.body) < 256 {
-		e.body = slices.Grow(e.body, max(1024, len(e.body)))
+	if len(e.body) >= pieceBytes {
+		e.full, e.body = append(e.full, e.body), make([]byte, 0, pieceBytes+pieceBytes/16)
 	}
-	start, filled := len(e.body), uint64(0)
-	e.body = append(e.body, 0)
+	var few [32]int
+	filled := few[:0]
 	for i := range at.inner {
-		if field, value := &at.inner[i], v.Field(i); !e.isEmpty(value) {
-			if filled++; field.nameIndex == 0 {
-				field.nameIndex = e.intern(field.name) + 1
-			}
-			e.body = binary.AppendUvarint(e.body, field.nameIndex-1)
-			e.value(value, field)
+		if !e.isEmpty(v.Field(i)) {
+			filled = append(filled, i)
 		}
 	}
-	if head := filled<<2 | recordTag; head < 0x80 {
-		e.body[start] = byte(head)
-	} else {
-		e.body = slices.Replace(e.body, start, start+1, binary.AppendUvarint(nil, head)...)
+	e.put(recordTag, uint64(len(filled)))
+	for _, i := range filled {
+		field := &at.inner[i]
+		if field.nameIndex == 0 {
+			field.nameIndex = e.intern(field.name) + 1
+		}
+		e.body = binary.AppendUvarint(e.body, field.nameIndex-1)
+		e.value(v.Field(i), field)
 	}
 }

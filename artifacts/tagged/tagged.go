@@ -27,6 +27,9 @@ type Format struct {
 // ErrDamaged means that the data is cut short or fails its checksum.
 var ErrDamaged = errors.New("damaged")
 
+// trailer is the size of the checksum at the end.
+const trailer = 4
+
 // A value is one varint, whose low two bits say what its other bits are.
 const (
 	numberTag = iota // the number, in zigzag form
@@ -58,7 +61,6 @@ type decoder struct {
 
 // Decode reads the stored form into what a pointer points at.
 func (f Format) Decode(data []byte, pointer any) error {
-	const trailer = 4
 	header, damaged := len(f.Magic)+4, fmt.Errorf("%s is %w", f.Name, ErrDamaged)
 	if len(data) < header+trailer || string(data[:len(f.Magic)]) != f.Magic {
 		return damaged

@@ -181,9 +181,12 @@ func (p *projector) perFileIn(order []int32, write func(w *jsonw.Writer, file in
 	return parts
 }
 
+// The record of a route or a request is several times that of a symbol.
+const itemsPerPart = recordsPerPart / 8
+
 // perItem returns the parts that call write for each item.
 func perItem[T any](items []T, write func(w *jsonw.Writer, item T)) (parts []part) {
-	for chunk := range slices.Chunk(items, recordsPerPart) {
+	for chunk := range slices.Chunk(items, itemsPerPart) {
 		parts = append(parts, func(w *jsonw.Writer) {
 			for _, item := range chunk {
 				write(w, item)

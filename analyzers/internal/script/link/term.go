@@ -1,7 +1,6 @@
 package link
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -258,11 +257,15 @@ func (t *term) origin() string {
 	return ""
 }
 
-var secretName = regexp.MustCompile(`(?i)(token|secret|password|passwd|(api|access|app|private)_?key)$`)
+var secretEndings = strings.Fields("token secret password passwd apikey api_key accesskey access_key appkey app_key privatekey private_key")
+
+func isSecretName(name string) bool {
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.EqualFold(name[max(0, len(name)-len(ending)):], ending) })
+}
 
 // withoutSecret hides the text that a credential's name holds, since some APIs take it in the path.
 func withoutSecret(t *term, name string) *term {
-	if t.kind == textTerm && !strings.ContainsAny(t.text, "/ ") && secretName.MatchString(name) && !isAuthHeader(t.text) {
+	if t.kind == textTerm && !strings.ContainsAny(t.text, "/ ") && isSecretName(name) && !isAuthHeader(t.text) {
 		return opaque(name)
 	}
 	return t
