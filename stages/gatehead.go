@@ -89,11 +89,16 @@ func (s *scan) recallPublished() *earlier {
 	defer func() { s.options = asked }()
 	for _, s.options.Target = range []Target{All, Agent, Dashboard} {
 		for _, s.options.Index = range []IndexMode{Full, Compact} {
-			stage := s.bus.Stage("read")
-			isLoaded := s.accept(e) && e.load(s.bus, stage, snapshot.File) == nil
-			if stage.Finish(); isLoaded {
-				return e
+			if !s.accept(e) {
+				continue
 			}
+			stage := s.bus.Stage("read")
+			defer stage.Finish()
+			if e.load(s.bus, stage, snapshot.File) != nil {
+				return nil
+			}
+			stage.Advance(len(e.linked.Files))
+			return e
 		}
 	}
 	return nil

@@ -172,16 +172,18 @@ func TestEmptyProjectHasAWholeOutput(t *testing.T) {
 // The folder holds what each released format wrote. It is never regenerated.
 func TestStoredOutputKeepsOpening(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t, nil)
-	for name, content := range readTree(t, "../../testdata/formats/graph-1") {
-		c.write(tree{"goregraph-out/" + name: content})
+	for _, format := range []string{"graph-1", "graph-2"} {
+		c := newCheckout(t, nil)
+		for name, content := range readTree(t, "../../testdata/formats/"+format) {
+			c.write(tree{"goregraph-out/" + name: content})
+		}
+		wantText(t, c.run("callers", "Total", "--no-verify").stdout, "(cart/cart.go:3)\n  main.go:6  shop.main\n")
+		wantText(t, c.run("path", "App.run", "help", "--no-verify").stdout, "java/a/App.java:4  run -> a.Util.help")
+		wantText(t, c.run("explain", ".", "web/price.ts", "--no-verify").stdout, "`web/app.ts` imports `web/price.ts`")
+		c.write(smallProject())
+		c.scan()
+		c.run("doctor")
 	}
-	wantText(t, c.run("callers", "Total", "--no-verify").stdout, "(cart/cart.go:3)\n  main.go:6  shop.main\n")
-	wantText(t, c.run("path", "App.run", "help", "--no-verify").stdout, "java/a/App.java:4  run -> a.Util.help")
-	wantText(t, c.run("explain", ".", "web/price.ts", "--no-verify").stdout, "`web/app.ts` imports `web/price.ts`")
-	c.write(smallProject())
-	c.scan()
-	c.run("doctor")
 }
 
 func TestDamagedOutputIsNamed(t *testing.T) {

@@ -187,6 +187,38 @@ func TestOnlyOutputThatChangesIsWritten(t *testing.T) {
 	}
 }
 
+func TestAnEditWritesOnePartOfACompactGraph(t *testing.T) {
+	t.Parallel()
+	files := tree{}
+	for i := range 1100 {
+		files[fmt.Sprintf("m%04d.py", i)] = "def f(): pass\n"
+	}
+	e := newEditor(t, 1, files)
+	e.scan("--index", "compact")
+	var many strings.Builder
+	for i := range 4000 {
+		fmt.Fprintf(&many, "def g%d(): pass\n", i)
+	}
+	// So many new names call for a larger table, which no revision can make.
+	for _, content := range []string{"def f():\n    f()\n", many.String()} {
+		before := e.outputTimes()
+		e.write(tree{"m0600.py": content})
+		e.scan("--index", "compact")
+		after := e.outputTimes()
+		for name, changes := range map[string]bool{"graph.bin": true, "graph-000.bin": false, "graph-001.bin": true, "graph-002.bin": false} {
+			name = "goregraph-out/index/" + name
+			wantEqual(t, name+" was written", !after[name].Equal(before[name]) || after[name].IsZero(), changes)
+		}
+		wantSameTree(t, "the warm output", e.output(), e.cold("--index", "compact"))
+	}
+	e.must(os.Remove(e.path("goregraph-out/index/graph-002.bin")))
+	result := e.try("callers", "g7")
+	wantEqual(t, "exit code without a part", result.code, exitFailure)
+	wantText(t, result.stderr, "graph-002.bin")
+	e.scan("--index", "compact")
+	wantSameTree(t, "the repaired output", e.output(), e.cold("--index", "compact"))
+}
+
 func TestAScanRepairsAnyOutputFile(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, smallProject())

@@ -120,6 +120,9 @@ func (s *survey) callersOf(functions []symbol, withTests bool) []symbol {
 			add(file.pkg.importedBy...)
 		}
 	}
+	if len(byName) == 0 {
+		return nil
+	}
 	files = s.searched(files)
 	slices.Sort(files)
 	callers := make([][]symbol, len(files))
