@@ -164,5 +164,6 @@ func (s *scan) recallShelved() *earlier {
 	}) != nil || errors.Join(faults...) != nil {
 		return nil
 	}
+	stage.Advance(len(e.linked.Files))
 	return e
 }
