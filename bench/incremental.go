@@ -47,7 +47,7 @@ type bodyEdit struct{ file, after, line string }
 
 var bodyEdits = map[string]bodyEdit{
 	"Go": {"go/fmt/print.go", "func Sprintf(format string, a ...any) string {\n", "\tparsenum(format, 0, %d)\n"},
-	// Folding the requests of net/http's tests runs this function, so Go's tables are built and all requests folded again.
+	// Folding the requests of net/http's tests runs this function, so those runs are made again.
 	"surveyed Go": {"go/net/url/url.go", "func (u *URL) String() string {\n", "\tstrings.Repeat(u.Host, %d)\n"},
 	"Java":        {"jdk/java.base/java/util/HashMap.java", "    public V get(Object key) {\n", "        hash(%d);\n"},
 	"memos":       {"store/memo.go", "func (s *Store) GetMemo(ctx context.Context, find *FindMemo) (*Memo, error) {\n", "\ts.ListMemos(ctx, find) // %d\n"},
