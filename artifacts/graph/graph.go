@@ -11,8 +11,13 @@ import "github.com/goregraph/goregraph/artifacts/schema"
 // FileName is the graph's place in an output root.
 const FileName = "index/graph.bin"
 
-// FormatVersion is that of a graph in one file, and SplitFormatVersion that of one whose blocks lie in parts beside it.
-const FormatVersion, SplitFormatVersion = 1, 2
+// The layouts.
+const (
+	// FormatVersion is that of a graph in one file.
+	FormatVersion = 1
+	// SplitFormatVersion is that of one whose blocks lie in parts beside it.
+	SplitFormatVersion = 2
+)
 
 // TopLevel stands in for a symbol's index where code lies in no symbol.
 const TopLevel = -1

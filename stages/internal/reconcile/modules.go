@@ -3,6 +3,7 @@ package reconcile
 import (
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/goregraph/goregraph/analyzers"
@@ -121,7 +122,8 @@ func (p *Project) addLibraries(m *modules) {
 
 // ownsCode reports whether a folder holds production code that so far is the root's.
 func (p *Project) ownsCode(m *modules, dir string, counts func(language string) bool) bool {
-	at, _ := slices.BinarySearchFunc(p.Files, dir+"/", func(f File, name string) int { return strings.Compare(f.Source.Path, name) })
+	// By index, since a copy of a File would race with the counting of its dependents.
+	at := sort.Search(len(p.Files), func(i int) bool { return p.Files[i].Source.Path >= dir+"/" })
 	for ; at < len(p.Files) && strings.HasPrefix(p.Files[at].Source.Path, dir+"/"); at++ {
 		file := &p.Files[at]
 		if language := file.Source.Language; ClassOf(language) == "code" && counts(language) && !file.HoldsTests && m.around(file.Source.Path).dir == "." {
