@@ -3,6 +3,7 @@ package resolve
 import (
 	"bytes"
 	"encoding/gob"
+	"maps"
 	"sync"
 
 	"github.com/goregraph/goregraph/analyzers/web"
@@ -14,22 +15,20 @@ type Archive struct {
 	encoders map[string]func() []byte
 }
 
-// Encode returns what was kept, for the next Earlier.
+// Encode returns what was kept, for the next Earlier. Results that were not opened stay as they are.
 func (a *Archive) Encode() map[string][]byte {
-	if a.encoders == nil {
-		return a.Earlier
-	}
 	all := map[string][]byte{}
+	maps.Copy(all, a.Earlier)
 	for name, encode := range a.encoders {
-		if encoded := encode(); encoded != nil {
-			all[name] = encoded
+		if all[name] = encode(); all[name] == nil {
+			delete(all, name)
 		}
 	}
 	return all
 }
 
-// Results spares a pass over the whole project the pieces of work that it has done before. Any number
-// of scans may lie between, so a piece is known by digests of what it depends on, never by what has changed.
+// Results spares a pass over the whole project the pieces of work that it has done before. NewResolver must judge
+// a piece by digests of what it depends on. A Patch may go by its edits instead, if it keeps every piece current.
 // T has exported fields, and names files only in the records of package web. Results is safe for concurrent use.
 type Results[T any] struct {
 	earlier storedResults[T]
@@ -44,7 +43,7 @@ type storedResults[T any] struct {
 	Files []Digest
 }
 
-// OpenResults is for NewResolver and Patch. What is not opened along with any other is lost.
+// OpenResults is for NewResolver and Patch.
 func OpenResults[T any](project *Project, name string) *Results[T] {
 	r, archive := &Results[T]{kept: map[Digest]T{}}, &project.Archive
 	if data := archive.Earlier[name]; data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&r.earlier) != nil {

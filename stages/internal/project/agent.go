@@ -14,14 +14,14 @@ import (
 	"github.com/goregraph/goregraph/stages/internal/reconcile"
 )
 
-func (p *projector) agentDocuments() []document {
+func (p *projector) agentDocuments(cited *records.Records) []document {
 	return []document{
-		{name: agent.IndexFile, whole: func(out io.Writer) error { return p.contextIndex().Write(out) }},
+		{name: agent.IndexFile, whole: func(out io.Writer) error { return p.contextIndex(cited).Write(out) }},
 		{name: agent.GuideFile, parts: []part{literal(pack.Guide)}},
 	}
 }
 
-func (p *projector) contextIndex() *agent.Index {
+func (p *projector) contextIndex(cited *records.Records) *agent.Index {
 	index := agent.New(p.Name)
 	for i := range p.Files {
 		file := p.Files[i].Source
@@ -39,7 +39,7 @@ func (p *projector) contextIndex() *agent.Index {
 	}
 	p.addDeclarations(index)
 	index.Audit(p.auditSources, false)
-	index.AddSystem(p.system, records.New(p.system, records.Options{File: p.fileInfo}), false)
+	index.AddSystem(p.system, cited, false)
 	return index
 }
 

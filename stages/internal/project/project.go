@@ -66,7 +66,7 @@ type projector struct {
 	compact []graph.Encoded
 	// isRevisionRefused says that the earlier graph could not be revised after all.
 	isRevisionRefused bool
-	// citations holds, by file, the evidence of routes, requests and guards.
+	// citations holds, by file, the evidence of routes, requests and guards. Only a full index lists it.
 	citations    map[int32][]evidence
 	roles        roles
 	routesByFile map[int32][]*reconcile.Route
@@ -83,13 +83,13 @@ func Run(b *bus.Bus, stage *bus.Stage, project *reconcile.Project, options Optio
 	if err != nil {
 		return nil, "", err
 	}
-	// What takes longest comes first.
+	// The agent's index takes longest of the documents, so it comes first among them.
 	var documents []document
+	source, others := p.systemSource(), p.indexDocuments()
 	binary := append([]document{p.storedModel()}, p.storedLinks()...)
 	if options.Agent {
-		documents, binary = p.agentDocuments(), append(binary, p.searchSegments()...)
+		documents, binary = p.agentDocuments(source.Records), append(binary, p.searchSegments()...)
 	}
-	source, others := p.systemSource(), p.indexDocuments()
 	if options.Dashboard {
 		others = append(others, p.reports()...)
 	}
@@ -127,7 +127,7 @@ func (p *projector) prepare(b *bus.Bus, stage *bus.Stage) (compactGraph []docume
 	if revision != nil {
 		shared = append(shared, revision.open, revision.markDependents)
 	} else if !p.options.IsCompact {
-		shared = append(shared, p.spellHashes, func() { p.external = p.externalNames() })
+		shared = append(shared, p.spellHashes, p.collectCitations, func() { p.external = p.externalNames() })
 	}
 	if err := bus.Each(b, stage, len(shared), func(i int) error { shared[i](); return nil }); err != nil {
 		return nil, err

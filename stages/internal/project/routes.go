@@ -30,7 +30,6 @@ func filtered[T any](items []T, keep func(T) bool) []T {
 
 // prepareHTTP fills the tables that the HTTP files share.
 func (p *projector) prepareHTTP() {
-	p.collectCitations()
 	p.collectRoles()
 	p.routesByFile = map[int32][]*reconcile.Route{}
 	for _, route := range p.Routes {
