@@ -228,7 +228,10 @@ func TestPageOfOneProject(t *testing.T) {
 	b.shows(".picker", "1,033 files")
 	b.holds(`$$(".picker .item").length < 60`)
 	b.click(".picker [data-row='0'] a", "")
-	b.press(kb.End + "\r")
+	b.shows("article h2", "a.go")
+	b.press(kb.End)
+	b.shows(".picker a:focus", "z.go") // the row is drawn a frame after the scroll
+	b.press("\r")
 	b.shows("article h2", "z.go")
 
 	// A page that stays open across a scan must not mix two generations.
